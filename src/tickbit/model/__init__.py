@@ -1,0 +1,1 @@
+"""Plain immutable data: problems, generators, schedules and the checks on user input."""

@@ -1,0 +1,1 @@
+"""Predictions of the oscillation threshold, without simulation."""
