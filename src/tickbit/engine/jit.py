@@ -1,0 +1,57 @@
+"""Numba's options, set in one place."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.extending import overload_method, register_jitable
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Class = TypeVar("_Class", bound=type)
+
+# Compiled code allocates nothing, so it can do without reference counts on its arrays.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = _OPTIONS | {"forceinline": True}
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_FINGERPRINT = hashlib.sha256(_SOURCES).hexdigest()[:12]
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls: it releases the GIL and is cached on disk."""
+    # Numba files its cache under this name, and by itself misses changes in a callee's file.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return cast(_Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    except RuntimeError:  # no folder is writable
+        return cast(_Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+def inline(function: _Function) -> _Function:
+    """Let compiled code call this function, at no cost."""
+    return cast(_Function, register_jitable(**_INLINED)(function))
+
+
+def outline(function: _Function) -> _Function:
+    """Let compiled code call this function, which is too large or too rare to inline."""
+    return cast(_Function, register_jitable(**_OPTIONS)(function))
+
+
+def compiled_protocol(protocol: _Class) -> _Class:
+    """Let compiled code call this protocol's methods on any NamedTuple that implements them."""
+    for name, method in vars(protocol).items():
+        if inspect.isfunction(method) and not name.startswith("_"):
+            _compile_method(name, inspect.signature(method))
+    return protocol
+
+
+def _compile_method(name: str, signature: inspect.Signature) -> None:
+    def select(self: Any, *_: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    select.__signature__ = signature  # type: ignore[attr-defined]
+    overload_method(types.BaseNamedTuple, name, jit_options=_INLINED, strict=False)(select)

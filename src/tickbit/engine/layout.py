@@ -1,0 +1,130 @@
+"""Where each spin's bits live, and what both kernels need to know about a problem.
+
+A state is an array of 64-bit words, one bit for each replica, set for +1. Sites take rows of 1 or
+WORDS words, sorted by degree so that neighbouring rows do the same work. After them come two
+constant rows, +1 and -1: a field is a bond to one of those.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from tickbit.engine.jit import compiled_protocol
+from tickbit.engine.law import Tick
+from tickbit.engine.vectors import WORDS
+from tickbit.model.arrays import Floats, Integers, Spins, Words
+from tickbit.model.matrices import Matrix
+from tickbit.model.problem import Problem
+
+_SEGMENT_NANOSECONDS = 6_000, 200_000  # the least worth a hand-over, the most worth a wait
+_SEGMENTS = 32
+
+
+@compiled_protocol
+class Kernel(Protocol):
+    """The compiled part of a tick. Segments of one tick can run in any order."""
+
+    @property
+    def bounds(self) -> Integers: ...
+
+    def prepare(self, p: float, i0: float, workspace: Integers) -> None: ...
+
+    def update(self, segment: int, tick: Tick, stored: Words, workspace: Integers) -> None: ...
+
+    def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None: ...
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A problem arranged for one kernel."""
+
+    kernel: Kernel
+    rows: Integers  # the row of each site
+    width: int  # words in a row
+    mirror: int  # offset of a negated copy of the rows, or 0 for none
+    workspace: int  # elements that `kernel.prepare` fills
+    nanoseconds: float  # roughly, for one tick of one block
+    uncut_energy: float  # H = uncut_energy + cut_energy * the totals of `kernel.weigh_cut`
+    cut_energy: float
+
+    @property
+    def lanes(self) -> int:
+        """Replicas in a block."""
+        return 64 * self.width
+
+    @property
+    def segments(self) -> int:
+        return len(self.kernel.bounds) - 1
+
+    @property
+    def site_words(self) -> int:
+        """Words in the rows of the sites, padding included."""
+        return int(self.kernel.bounds[-1]) * WORDS
+
+    @property
+    def state_words(self) -> int:
+        return self.mirror + self.site_words + 2 * WORDS
+
+    def start(self, states: Words, words: Words) -> None:
+        """Fill zeroed `states` (blocks, slots, state_words) from `words` (blocks, n, width)."""
+        end = self.site_words
+        states[:, :, end : end + self.width] = ~np.uint64(0)
+        by_row = states[:, 0].reshape(len(states), self.state_words // self.width, self.width)
+        by_row[:, self.rows] = words
+        if self.mirror:
+            np.invert(states[:, 0, :end], out=states[:, 0, self.mirror : self.mirror + end])
+
+    def pack(self, spins: Spins, blocks: int) -> Words:
+        """Spins (replicas, n), or (n,) for all replicas, as words (blocks, n, width)."""
+        if spins.ndim == 1:
+            return np.where(spins > 0, ~np.uint64(0), np.uint64(0))[None, :, None]
+        octets = np.zeros((blocks * self.lanes // 8, len(self.rows)), np.uint8)
+        for bit in range(8):
+            ups = (spins[bit::8] > 0).view(np.uint8)
+            octets[: len(ups)] |= ups * np.uint8(1 << bit)
+        by_site = octets.reshape(blocks, self.lanes // 8, len(self.rows)).swapaxes(1, 2)
+        return np.ascontiguousarray(by_site).view(np.uint64)
+
+    def unpack(self, states: Words, replicas: int) -> Spins:
+        """`states` (blocks, slots, state_words) as spins (replicas, slots, n)."""
+        blocks, slots, n = len(states), states.shape[1], len(self.rows)
+        words = states.reshape(blocks, slots, self.state_words // self.width, self.width)
+        words = words.take(self.rows, axis=2)
+        by_site = words.view(np.uint8)[..., : -(-replicas // 8)]
+        octets = np.ascontiguousarray(np.moveaxis(by_site, 3, 1))
+        octets = octets.reshape(blocks * by_site.shape[3], slots, n)
+        spins = np.empty((replicas, slots, n), np.int8)
+        for bit in range(8):
+            chosen = spins[bit::8]
+            np.not_equal(octets[: len(chosen)] & (1 << bit), 0, out=chosen.view(np.bool_))
+        spins += spins
+        spins -= 1
+        return spins
+
+
+def with_fields(problem: Problem) -> Matrix:
+    """J with h as one more column, n: the couplings to a spin that is always +1."""
+    matrix, n = problem.couplings, problem.n
+    parts = matrix.data, matrix.indices, matrix.indptr
+    if problem.fields.any():
+        biased = problem.fields != 0
+        ends = matrix.indptr[1:][biased]
+        parts = (
+            np.insert(matrix.data, ends, problem.fields[biased]),
+            np.insert(matrix.indices, ends, n),
+            matrix.indptr + np.append(0, np.cumsum(biased)),
+        )
+    return sparse.csr_array(parts, shape=(n, n + 1))
+
+
+def segment_bounds(nanoseconds: Floats) -> Integers:
+    """Cut vectors of these costs into segments of like cost, whatever the number of threads."""
+    spent = np.cumsum(nanoseconds)
+    total = spent[-1] if len(spent) else 0
+    shortest, longest = _SEGMENT_NANOSECONDS
+    count = max(min(_SEGMENTS, total // shortest), total // longest)
+    count = max(1, int(count) // 2 * 2)  # two threads should finish together
+    cuts = np.unique(np.searchsorted(spent, total * np.arange(1, count) / count, side="right"))
+    return np.concatenate([[0], cuts[cuts > 0], [len(spent)]])

@@ -1,0 +1,111 @@
+"""Simulation of the synchronous p-bit machine."""
+
+from collections.abc import Sequence
+
+from numpy.typing import ArrayLike
+
+from tickbit.engine.ensemble import Ensemble, Settings, footprint
+from tickbit.engine.run import Outcome, Run, outcome_of, run_of
+from tickbit.engine.workers import execute, thread_count
+from tickbit.model.arrays import Spins
+from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array, whole_number
+from tickbit.model.errors import InputError
+from tickbit.model.problem import Problem, require_problem
+from tickbit.model.progress import Progress, Report, between, reporting
+from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
+
+_GROUP_BYTES = 2**28  # of simulations held in memory together
+
+
+def simulate(
+    problem: Problem,
+    c: ArrayLike = 2.0,
+    i0: Schedule = None,
+    ticks: int = 40,
+    replicas: int = 64,
+    seed: int | None = None,
+    initial: ArrayLike | None = None,
+    update: str = "tick-random",
+    hardware: None = None,
+    trace: bool = False,
+    history: bool = False,
+    threads: int | None = None,
+    device: str = "cpu",
+    *,
+    burn_in: float = 0.2,
+    progress: Progress = True,
+) -> Run:
+    """Run Algorithm S1 on independent replicas.
+
+    At each tick every spin updates with probability 1/c, to +1 with probability
+    (1 + tanh(I0 field))/2, and all of them read the same old state.
+
+    Parameters
+    ----------
+    c : number or (ticks,) array
+        At least 1.
+    i0 : number, (ticks,) array, "linear" or "geometric"
+        The inverse temperature. The default is a constant `problem.i0_max`, the paper's protocol.
+        The named ramps go from `i0_min` to `i0_max`.
+    seed : int
+        The same seed and settings give the same bits on any number of threads.
+    initial : (n,) or (replicas, n) array of -1 and +1
+        By default each replica starts at random.
+    update, hardware, device
+        The ideal tick-random machine, on the CPU, is the only choice.
+    trace, history : bool
+        Whether to keep the energy, and the spins, after every tick.
+    threads : int
+        By default all cores, where the job is large enough to gain from them.
+    burn_in : float
+        The share of the ticks, at the start, left out of C(1), C(2) and the amplitude.
+    progress : bool or function
+        Long runs show a bar on a terminal. A function is called with the share done instead.
+
+    Examples
+    --------
+    >>> import tickbit as tb
+    >>> problem = tb.read("demo")
+    >>> tb.simulate(problem, c=1, seed=1).oscillates, tb.simulate(problem, c=3, seed=1).oscillates
+    (True, False)
+    """
+    require_problem(problem)
+    one_of("update", update, ["tick-random"])
+    one_of("device", device, ["cpu"])
+    if hardware is not None:
+        raise InputError("hardware must be None: only the ideal machine is modelled")
+    burn_in = real_number("burn_in", burn_in)
+    if not 0 <= burn_in < 1:
+        raise InputError(f"burn_in is a share of the ticks, from 0 to below 1, not {burn_in:g}")
+    ticks, replicas = tick_count(ticks), whole_number("replicas", replicas, 1)
+    seed, threads = seed_or_fresh(seed), thread_count(threads)
+    schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
+    start = None if initial is None else _initial_spins(initial, problem.n, replicas)
+    settings = Settings(*schedules, replicas, seed, start, burn_in, bool(trace), bool(history))
+    with reporting(progress, "Simulating") as report:
+        ensemble = Ensemble(problem, settings)
+        execute([ensemble], threads, report)
+        return run_of(ensemble, seed)
+
+
+def outcomes(
+    problem: Problem, batch: Sequence[Settings], threads: int, report: Report
+) -> list[Outcome]:
+    """The observables of several like simulations, which share the threads and skip the spins."""
+    found: list[Outcome] = []
+    step = max(1, _GROUP_BYTES // footprint(problem, batch[0])) if batch else 1
+    for first in range(0, len(batch), step):
+        group = [Ensemble(problem, settings) for settings in batch[first : first + step]]
+        stage = between(report, first / len(batch), (first + len(group)) / len(batch))
+        execute(group, threads, stage)
+        found += [outcome_of(ensemble, ensemble.energies()) for ensemble in group]
+    return found
+
+
+def _initial_spins(initial: ArrayLike, n: int, replicas: int) -> Spins:
+    spins = spin_array("initial", initial, n)
+    if spins.ndim == 2 and len(spins) != replicas:
+        raise InputError(
+            f"initial has {len(spins)} rows but replicas is {replicas}; pass replicas={len(spins)}"
+        )
+    return spins

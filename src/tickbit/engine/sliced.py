@@ -1,0 +1,170 @@
+"""The bit-sliced kernel, for weights that are small multiples of one unit.
+
+A vector of 512 bits holds one site of 512 replicas, or eight sites of 64. Every unit of weight is a
+vote, and adders count the votes of all lanes at once. `digits` turns the counts into flips.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from tickbit.engine import digits
+from tickbit.engine.counting import (
+    MAX_PLANES,
+    TALLY_PLANES,
+    count,
+    depth_for,
+    drain,
+    read_signed,
+    reset,
+    spread,
+    tally,
+)
+from tickbit.engine.jit import inline
+from tickbit.engine.law import Tick
+from tickbit.engine.memory import after, gather, lanes_of, load, prefetch, scratch, store
+from tickbit.engine.streams import close_stream, draw_uniform, open_stream
+from tickbit.engine.vectors import WORDS, Pointer, Vector, iota, pack_bits, where
+from tickbit.model.arrays import Floats, Integers, Words
+
+LOOKAHEAD = 16  # votes are prefetched this far ahead, so their list is this much longer
+_BATCH = 16  # vectors that go through each stage together; short loops spill no registers
+_BATCH_PLANES = _BATCH * MAX_PLANES
+_ALL_WORDS = 2**WORDS - 1
+
+
+class Votes(NamedTuple):
+    """The words of a state that a list of offsets points at."""
+
+    state: Words
+    offsets: Integers
+
+    def fetch(self, position: int) -> Vector:
+        prefetch(self.state, self.offsets, position + LOOKAHEAD)
+        return gather(self.state, self.offsets, position)
+
+
+class Bonds(NamedTuple):
+    """Where the two ends of each bond differ."""
+
+    state: Words
+    heads: Integers
+    tails: Integers
+
+    def fetch(self, position: int) -> Vector:
+        return gather(self.state, self.heads, position) ^ gather(self.state, self.tails, position)
+
+
+class SlicedKernel(NamedTuple):
+    """A problem as lists of votes; `sliced_layout` builds it.
+
+    Each vector has an odd number of votes, so that their margin is +-(2 m + 1) and the planes of
+    the magnitude m need no carry. The first `even` vectors get there by voting for themselves.
+    """
+
+    bounds: Integers  # the first vector of each segment, and the end
+    starts: Integers  # the first vote of each vector, and the end
+    votes: Integers  # offsets into a state, as `gather` takes them
+    filled: Integers  # words in each vector that hold sites, not padding
+    heads: Integers  # both ends of every bond, as `gather` takes them
+    tails: Integers
+    even: int
+    most_votes: int
+    mirror: int  # offset of the negated spins, or 0 if all couplings have one sign
+    unit: float  # the weight of one vote; negative if all couplings are
+
+    def prepare(self, p: float, i0: float, workspace: Integers) -> None:
+        """Tabulate the flip probabilities."""
+        digits.tabulate(p, i0, self.unit, self.most_votes, workspace)
+
+    def update(self, segment: int, tick: Tick, stored: Words, workspace: Integers) -> None:
+        """Write one segment's next state."""
+        counters, undecided = scratch(_BATCH_PLANES, spread(0)), scratch(_BATCH, spread(0))
+        end = self.bounds[segment + 1]
+        for first in range(self.bounds[segment], end, _BATCH):
+            size = min(_BATCH, end - first)
+            for place in range(size):
+                _count_votes(self, first + place, tick.old, after(counters, place * MAX_PLANES))
+            unfinished = _flip(self, first, size, tick, counters, undecided, stored, workspace)
+            while unfinished:
+                place = np.int64(trailing_zeros(unfinished))
+                planes = after(counters, place * MAX_PLANES)
+                _finish(self, first + place, tick, planes, after(undecided, place), stored)
+                unfinished &= unfinished - 1
+
+    def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None:
+        """Add this segment's share of the bonds whose ends differ to each replica's total."""
+        planes = scratch(TALLY_PLANES, spread(0))
+        reset(planes, TALLY_PLANES, 0)
+        bonds, segments = len(self.heads), len(self.bounds) - 1
+        start, stop = bonds * segment // segments, bonds * (segment + 1) // segments
+        held = tally(planes, 0, Bonds(state, self.heads, self.tails), start, stop, totals)
+        drain(planes, held, totals)
+
+
+@inline
+def _voters(kernel: SlicedKernel, vector: int) -> int:
+    return int(kernel.starts[np.uint64(vector + 1)] - kernel.starts[np.uint64(vector)])
+
+
+@inline
+def _count_votes(kernel: SlicedKernel, vector: int, old: Words, planes: Pointer) -> None:
+    """Leave each lane's margin of votes for +1, halved and rounded down, in `planes`."""
+    start, voters = kernel.starts[np.uint64(vector)], _voters(kernel, vector)
+    reset(planes, depth_for(voters), -((voters + 1) >> 1))
+    count(planes, depth_for(voters), Votes(old, kernel.votes), start, start + voters)
+
+
+@inline
+def _flip(
+    kernel: SlicedKernel,
+    first: int,
+    size: int,
+    tick: Tick,
+    counters: Pointer,
+    undecided: Pointer,
+    stored: Words,
+    tables: Integers,
+) -> int:
+    """Write a batch's new spins. Returns a bit for each vector with lanes left in `undecided`."""
+    stream, unfinished = open_stream(stored), 0
+    for place in range(size):
+        vector = first + place
+        planes, depth = after(counters, place * MAX_PLANES), depth_for(_voters(kernel, vector))
+        aligned = (
+            load(tick.old, vector * WORDS, WORDS) ^ planes[depth - 1] ^ spread(kernel.unit < 0)
+        )
+        flips, left, stream = digits.toss(
+            planes, depth, aligned, vector < kernel.even, tables, stream
+        )
+        if kernel.votes.ndim == 2:
+            is_site = iota(flips) < kernel.filled[np.uint64(vector)]
+            flips, left = where(is_site, flips, 0), where(is_site, left, 0)
+        spins = load(tick.old, vector * WORDS, WORDS) ^ flips
+        store(tick.new, vector * WORDS, spins)
+        if kernel.mirror:
+            store(tick.new, kernel.mirror + vector * WORDS, ~spins)
+        undecided[place] = left
+        unfinished |= (pack_bits(left == 0) != _ALL_WORDS) << place
+    close_stream(stored, stream)
+    return unfinished
+
+
+@inline
+def _finish(
+    kernel: SlicedKernel, vector: int, tick: Tick, planes: Pointer, lanes: Pointer, stored: Words
+) -> None:
+    """Decide, one by one, the `lanes` that the coins left open."""
+    words, open_words = lanes_of(lanes, np.int64), _ALL_WORDS ^ pack_bits(lanes[0] == 0)
+    while open_words:
+        word = np.int64(trailing_zeros(open_words))
+        lane, at = trailing_zeros(words[word]), np.uint64(vector * WORDS + word)
+        margin = 2 * read_signed(planes, depth_for(_voters(kernel, vector)), word, lane) + 1
+        side = 2 * ((np.int64(tick.old[at]) >> lane & 1) ^ (kernel.unit < 0)) - 1
+        rest = digits.remainder(tick.p, tick.i0, kernel.unit, side * margin, vector < kernel.even)
+        tick.new[at] ^= np.uint64((draw_uniform(stored) < rest) << lane)
+        if kernel.mirror:
+            tick.new[at + np.uint64(kernel.mirror)] = ~tick.new[at]
+        words[word] &= words[word] - 1
+        open_words ^= (words[word] == 0) << word

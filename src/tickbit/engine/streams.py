@@ -1,0 +1,56 @@
+"""Random bits: eight SFC64 generators (NumPy's algorithm) side by side in one vector.
+
+Each segment of each block of replicas owns a stream, so no result depends on which thread ran it.
+A stream is stored as STREAM_WORDS words: three vectors, their counter, and a ninth generator for
+single draws.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from tickbit.engine.jit import inline
+from tickbit.engine.memory import load, store
+from tickbit.engine.vectors import WORDS, Vector
+from tickbit.model.arrays import Words
+
+STREAM_WORDS = 4 * WORDS
+_COUNTER = 3 * WORDS
+_SINGLE = _COUNTER + 1
+
+Stream: TypeAlias = tuple[Vector, Vector, Vector, np.uint64]
+
+
+@inline
+def open_stream(stored: Words) -> Stream:
+    """Bring a stream into registers. Its generators share one counter, which saves a register."""
+    a, b, c = load(stored, 0, WORDS), load(stored, WORDS, WORDS), load(stored, 2 * WORDS, WORDS)
+    return a, b, c, stored[_COUNTER]
+
+
+@inline
+def close_stream(stored: Words, stream: Stream) -> None:
+    """Store a stream for the next tick."""
+    store(stored, 0, stream[0])
+    store(stored, WORDS, stream[1])
+    store(stored, 2 * WORDS, stream[2])
+    stored[_COUNTER] = stream[3]
+
+
+@inline
+def draw(stream: Stream) -> tuple[Vector, Stream]:
+    """64 random bits from each generator, and the stream after them."""
+    a, b, c, counter = stream
+    bits = a + b + counter
+    rotated = (c << np.uint64(24)) | (c >> np.uint64(40))
+    after = b ^ (b >> np.uint64(11)), c + (c << np.uint64(3)), rotated + bits
+    return bits, (after[0], after[1], after[2], counter + np.uint64(1))
+
+
+@inline
+def draw_uniform(stored: Words) -> float:
+    """One number from [0, 1). It leaves the stream's vectors alone."""
+    single = stored[_SINGLE], stored[_SINGLE + 1], stored[_SINGLE + 2], stored[_SINGLE + 3]
+    bits, after = draw(single)
+    stored[_SINGLE], stored[_SINGLE + 1], stored[_SINGLE + 2], stored[_SINGLE + 3] = after
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53

@@ -1,0 +1,109 @@
+"""The loop over ticks, which any number of threads can run together on one block of replicas.
+
+A task is one segment of one tick. Threads claim tasks in order, and a tick opens once the one
+before it is complete. A waiting thread holds no task, so it can never hold the others up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tickbit.engine.counting import TALLY_PLANES, Differences, drain, reset, spread, tally
+from tickbit.engine.jit import inline, kernel
+from tickbit.engine.law import Tick
+from tickbit.engine.layout import Kernel
+from tickbit.engine.memory import atomic_add, atomic_read, atomic_replace, scratch
+from tickbit.model.arrays import Floats, Integers, Words
+
+# A block's counters, a cache line apart: tasks claimed, tasks finished, ticks complete.
+CLAIMED, FINISHED, COMPLETE, COUNTERS = 0, 8, 16, 24
+_PATIENCE = 200_000  # looks at a closed tick before a thread gives its core back
+
+
+class Plan(NamedTuple):
+    """What every block of a run does."""
+
+    p: Floats  # for each tick
+    i0: Floats
+    burn_in: int  # ticks left out of the correlations
+
+
+class Block(NamedTuple):
+    """The replicas that share vectors, and all that changes as they run."""
+
+    states: Words  # (slots, words): the state after t ticks is in slot t % slots
+    streams: Words  # (segments, STREAM_WORDS)
+    counters: Integers
+    shares: Floats  # (segments, lanes): the cut of the latest state, in parts
+    cuts: Floats  # (recorded, lanes): the cuts of the last states, as `weigh_cut` gives them
+
+
+@kernel
+def advance(
+    machine: Kernel, plan: Plan, block: Block, workspace: Integers, flips: Floats, halt: Integers
+) -> bool:
+    """Work on `block`. False means that other threads are slow: call again after a pause.
+
+    `flips`, (2, lanes), gains this thread's count of spins that differ one and two ticks apart.
+    Setting `halt[0]` makes every thread return after its current task.
+    """
+    ticks, segments, slots = len(plan.p), len(block.streams), len(block.states)
+    lag_one, lag_two = scratch(TALLY_PLANES, spread(0)), scratch(TALLY_PLANES, spread(0))
+    reset(lag_one, TALLY_PLANES, 0)
+    reset(lag_two, TALLY_PLANES, 0)
+    held_one = held_two = 0
+    p = i0 = -1.0
+    while True:
+        task = _claim(plan, block, halt)
+        if task < 0:
+            break
+        tick, segment = divmod(task, segments)
+        old = block.states[tick % slots]
+        record = tick - (ticks + 1 - len(block.cuts))
+        if record >= 0:
+            for lane in range(block.shares.shape[1]):
+                block.shares[segment, lane] = 0
+            machine.weigh_cut(segment, old, block.shares[segment])
+        if tick < ticks:
+            if plan.p[tick] != p or plan.i0[tick] != i0:
+                p, i0 = plan.p[tick], plan.i0[tick]
+                machine.prepare(p, i0, workspace)
+            new = block.states[(tick + 1) % slots]
+            machine.update(segment, Tick(old, new, p, i0), block.streams[segment], workspace)
+            start, stop = machine.bounds[segment], machine.bounds[segment + 1]
+            if tick >= plan.burn_in:
+                held_one = tally(lag_one, held_one, Differences(new, old), start, stop, flips[0])
+            if tick > plan.burn_in:
+                older = block.states[(tick - 1) % slots]
+                held_two = tally(lag_two, held_two, Differences(new, older), start, stop, flips[1])
+        if atomic_add(block.counters, FINISHED, 1) + 1 == (tick + 1) * segments:
+            _close_tick(block, record)
+    drain(lag_one, held_one, flips[0])
+    drain(lag_two, held_two, flips[1])
+    return task == -1
+
+
+@inline
+def _claim(plan: Plan, block: Block, halt: Integers) -> int:
+    """The next task: -1 if there is none, -2 if its tick stays closed for long."""
+    segments = len(block.streams)
+    for _ in range(_PATIENCE):
+        task = atomic_read(block.counters, CLAIMED)
+        if task == (len(plan.p) + 1) * segments or atomic_read(halt, 0):
+            return -1
+        is_open = task < (atomic_read(block.counters, COMPLETE) + 1) * segments
+        if is_open and atomic_replace(block.counters, CLAIMED, task, task + 1):
+            return int(task)
+    return -2
+
+
+@inline
+def _close_tick(block: Block, record: int) -> None:
+    """Sum the shares in a fixed order, so that rounding is the same on any number of threads."""
+    if record >= 0:
+        cut = block.cuts[record]
+        for segment in range(len(block.shares)):
+            share = block.shares[segment]
+            for lane in range(np.uint64(len(cut))):
+                cut[lane] += share[lane]
+    atomic_add(block.counters, COMPLETE, 1)
