@@ -20,6 +20,7 @@ from tickbit.model.matrices import (
     mirrored,
     without_diagonal,
 )
+from tickbit.model.origin import Origin
 
 Kind = Literal["maxcut", "ising", "qubo"]
 
@@ -44,6 +45,8 @@ class Problem:
         Whether a larger objective is better.
     labels : sequence
         The user's name for each spin.
+    origin : Origin or None
+        How `tickbit.read` got it.
 
     Examples
     --------
@@ -58,6 +61,7 @@ class Problem:
     kind: Kind
     maximize: bool
     labels: Labels
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         matrix = self._couplings
@@ -217,7 +221,7 @@ class Problem:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies go through the constructor, so that they are read-only too."""
-        settings = self.offset, self.kind, self.maximize, self.labels
+        settings = self.offset, self.kind, self.maximize, self.labels, self.origin
         return type(self), (self._couplings, self.fields, *settings)
 
     def __repr__(self) -> str:

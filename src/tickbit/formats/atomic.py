@@ -1,0 +1,44 @@
+"""Writing a file all at once or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tickbit.model.errors import InputError
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` when the block ends without an error.
+
+    A crash or a full disk leaves the old file whole. A failure to write raises `InputError`.
+    """
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or device must stay one
+            with Path(path).open("wb") as file:
+                yield file
+        else:
+            with _replacing(Path(os.path.realpath(path))) as file:  # write through a link
+                yield file
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    # Not `tempfile`, whose files only their owner may read.
+    draft = target.with_name(f".tickbit-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
