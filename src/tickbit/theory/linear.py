@@ -1,0 +1,241 @@
+"""The paper's linear theory: A = (1 - p) + p alpha_eff I0 J has the eigenvectors of J (Eq. S18).
+
+So one eigensolve serves every c, I0, T and R.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tickbit.model.arrays import Floats, frozen
+from tickbit.model.checks import one_of, real_number
+from tickbit.model.errors import InputError
+from tickbit.model.problem import Problem, require_problem
+from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
+from tickbit.theory.gains import gaussian_gain, inverse_temperatures, published_scale
+from tickbit.theory.spectrum import N_MODES, low_spectrum
+
+LINEAR_METHODS = ("spectral", "ipr")
+
+_SCAN = 2048  # values of c that are tried at once in the search for the first stable one
+_SLOPES = 256  # a longer schedule is pooled into this many groups of like ticks
+_PUBLISHED_RANGE, _PUBLISHED_TOLERANCE = (1.0, 10.0), 1e-3
+_PUBLISHED_IPR_LIMIT = 80  # over n
+
+
+@dataclass(frozen=True)
+class Modes:
+    """The lowest modes of J. Each array has one entry for each mode, in ascending order.
+
+    Attributes
+    ----------
+    eigenvalues : array
+        Of J, or with `published` of J / sigma. A degenerate level appears once.
+    multipliers : array
+        The eigenvalues of A (Eq. S18). A mode oscillates where this is negative.
+    ipr : array
+        The inverse participation ratio (Eq. S19): 1/n if spread evenly, 1 on a single spin.
+    score : array
+        |multiplier| / IPR^gamma (Eq. S20).
+    converged : bool
+        False if the levels lie too close to tell apart. Each mode is then a fixed mixture.
+    """
+
+    eigenvalues: Floats
+    multipliers: Floats
+    ipr: Floats
+    score: Floats
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """When a mode counts as an observable oscillation (Eq. S15 and S20)."""
+
+    method: str
+    published: bool
+    r: float
+    gamma: float
+    n_modes: int
+    equal_budget: bool
+
+    def __post_init__(self) -> None:
+        one_of("method", self.method, LINEAR_METHODS)
+        growth_limit(self.r)
+        _penalty(self.gamma)
+
+
+def modes(
+    problem: Problem,
+    c: float = 1.0,
+    i0: float | None = None,
+    published: bool = False,
+    *,
+    gamma: float = 1.0,
+    n_modes: int = N_MODES,
+) -> Modes:
+    """The `n_modes` lowest modes, with their IPR (Eq. S19) and their score at c and I0 (Eq. S20).
+
+    >>> modes(Problem.from_maxcut([[0, 1], [1, 0]])).ipr.round(6).tolist()
+    [0.5, 0.5]
+    """
+    p = 1 / c_schedule(real_number("c", c), 1)
+    schedule = theory_schedule(problem, None if i0 is None else real_number("i0", i0), 1, published)
+    spectrum, penalty = low_spectrum(problem, n_modes), _penalty(gamma)
+    eigenvalues = frozen(spectrum.eigenvalues / _divisor(problem, published))
+    multipliers = frozen(1 - p + p * _slopes(problem, schedule, published) * spectrum.eigenvalues)
+    score = frozen(np.abs(multipliers) / spectrum.ipr**penalty)
+    return Modes(eigenvalues, multipliers, spectrum.ipr, score, spectrum.converged)
+
+
+def log_growth(
+    problem: Problem, c: ArrayLike, i0: Schedule = None, ticks: int = 40, published: bool = False
+) -> float:
+    """log G, where G is the product of |lambda_min(t)| over the ticks (Eq. S14).
+
+    `c` and `i0` are constant or per tick. The oscillation is observable if log G >= log R.
+    """
+    ticks = tick_count(ticks, 1)
+    p, schedule = 1 / c_schedule(c, ticks), theory_schedule(problem, i0, ticks, published)
+    values, places = np.unique(schedule, return_inverse=True)
+    pull = _slopes(problem, values, published)[places] * low_spectrum(problem).eigenvalues[0]
+    return float(_log_multiplier(p, pull).sum())
+
+
+def boundary(
+    problem: Problem,
+    i0: ArrayLike,
+    method: str = "spectral",
+    ticks: int = 40,
+    published: bool = False,
+    *,
+    r: float = 10.0,
+    gamma: float = 1.0,
+    n_modes: int = N_MODES,
+    equal_budget: bool = False,
+) -> Any:
+    """The stability boundary c*(I0) of Fig. 4: one threshold for each constant I0 in `i0`.
+
+    `method` is "spectral" or "ipr". The other parameters are those of `tickbit.predict`.
+
+    >>> import tickbit as tb
+    >>> problem = tb.read("demo")
+    >>> hot, cold = boundary(problem, [problem.i0_min, problem.i0_max], "ipr")
+    >>> bool(hot == 1 and cold > 3)
+    True
+    """
+    criterion = Criterion(method, published, r, gamma, n_modes, equal_budget)
+    ticks, values = tick_count(ticks, 1), inverse_temperatures(i0)
+    found = [threshold(problem, np.full(ticks, value), criterion) for value in values.flat]
+    return np.reshape(found, values.shape)[()]
+
+
+def asymptotic_threshold(
+    problem: Problem, i0: ArrayLike | None = None, published: bool = False
+) -> Any:
+    """The c above which the lowest mode decays, for each I0: c* for an endless run (Sec. IV.3)."""
+    values = theory_schedule(problem, None, 1, published)[0] if i0 is None else i0
+    slopes = _slopes(problem, inverse_temperatures(values), published)
+    return np.maximum(1, (1 - slopes * low_spectrum(problem).eigenvalues[0]) / 2)
+
+
+def theory_schedule(problem: Problem, i0: Schedule, ticks: int, published: bool) -> Floats:
+    """I0 for each tick. With `published`, sigma takes the place of s_J in Eq. S23."""
+    require_problem(problem)
+    schedule = i0_schedule(problem, i0, ticks)
+    if published and (i0 is None or isinstance(i0, str)):
+        return frozen(schedule * (problem.scale / published_scale(problem)))
+    return schedule
+
+
+def threshold(problem: Problem, schedule: Floats, criterion: Criterion) -> float:
+    """The c at which the chosen mode's growth over the schedule falls below R (Eq. S15)."""
+    eigenvalues, ipr = _candidates(problem, criterion)
+    values, counts = _pooled(schedule)
+    pulls = eigenvalues[:, None] * _slopes(problem, values, criterion.published)
+    if pulls.min(initial=0) >= -1:
+        return 1.0
+
+    def stable(c: Floats) -> Any:
+        growth = _log_multiplier(1 / c[:, None, None], pulls) @ counts
+        scores = growth / len(schedule) - criterion.gamma * np.log(ipr)
+        chosen = growth[np.arange(len(c)), scores.argmax(axis=1)]
+        return chosen * (c if criterion.equal_budget else 1) < np.log(criterion.r)
+
+    if criterion.published:
+        return _published_bisection(stable)
+    return first_stable(stable, 1 - pulls.min())
+
+
+def first_stable(stable: Callable[[Floats], Any], surely: float) -> float:
+    """The least c from 1 to `surely` that passes. The test need not be monotone."""
+    low, high = 1.0, surely
+    for _ in range(3):
+        grid = np.geomspace(low, high, _SCAN)
+        first = int(np.argmax(stable(grid)))
+        if first == 0:
+            return low
+        low, high = float(grid[first - 1]), float(grid[first])
+    return high
+
+
+def growth_limit(r: float) -> float:
+    """R, which must be an amplification."""
+    if (limit := real_number("r", r)) <= 1:
+        raise InputError(f"r is the growth that makes a mode visible and must exceed 1, not {r:g}")
+    return limit
+
+
+def _penalty(gamma: float) -> float:
+    if not 0 <= (power := real_number("gamma", gamma)) <= 30:
+        raise InputError(f"gamma is the power of the IPR and must be from 0 to 30, not {gamma:g}")
+    return power
+
+
+def _divisor(problem: Problem, published: bool) -> float:
+    return published_scale(problem) if published else 1.0
+
+
+def _slopes(problem: Problem, i0: Floats, published: bool) -> Any:
+    """What multiplies J in Eq. S18, apart from p."""
+    return gaussian_gain(problem, i0, published) * i0 / _divisor(problem, published)
+
+
+def _log_multiplier(p: Floats, pull: Floats) -> Floats:
+    with np.errstate(divide="ignore"):  # a mode that dies in one tick has log G = -inf
+        return np.log(np.abs(1 - p + p * pull))
+
+
+def _candidates(problem: Problem, criterion: Criterion) -> tuple[Floats, Floats]:
+    """The eigenvalues and the IPR of the modes that compete. Only negative ones can oscillate."""
+    spectrum = low_spectrum(problem, criterion.n_modes)
+    keep = spectrum.eigenvalues < 0
+    if criterion.published:
+        keep &= spectrum.ipr * problem.n <= _PUBLISHED_IPR_LIMIT
+    if criterion.method == "spectral" or not keep.any():
+        return spectrum.eigenvalues[:1], spectrum.ipr[:1]
+    return spectrum.eigenvalues[keep], spectrum.ipr[keep]
+
+
+def _pooled(schedule: Floats) -> tuple[Floats, Floats]:
+    """Values of I0, and how many ticks each stands for. The order of ticks leaves G unchanged."""
+    values, counts = np.unique(schedule, return_counts=True)
+    if len(values) <= _SLOPES:
+        return values, counts.astype(np.float64)
+    groups = np.arange(len(values)) * _SLOPES // len(values)
+    ticks = np.bincount(groups, counts).astype(np.float64)
+    return np.bincount(groups, values * counts) / ticks, ticks
+
+
+def _published_bisection(stable: Callable[[Floats], Any]) -> float:
+    """The search behind Table 1, which may pass over the first stable c and end at a later one."""
+    low, high = _PUBLISHED_RANGE
+    if stable(np.array([low]))[0]:
+        return low
+    while high - low > _PUBLISHED_TOLERANCE:
+        middle = (low + high) / 2
+        low, high = (low, middle) if stable(np.array([middle]))[0] else (middle, high)
+    return high
