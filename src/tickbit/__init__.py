@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from tickbit.theory.predict import Prediction as Prediction
     from tickbit.theory.predict import predict as predict
 
+    __version__: str
+
 # Loaded on first use: importing NumPy, SciPy and Numba would make `tickbit --help` slow.
 _HOMES = {
     "Advice": "studies.tune",

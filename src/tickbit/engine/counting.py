@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from tickbit.engine.jit import compiled_protocol, inline, outline
+from tickbit.engine.jit import Index, compiled_protocol, inline, outline
 from tickbit.engine.memory import lanes_of, load, store
 from tickbit.engine.vectors import (
     WORDS,
@@ -112,7 +112,7 @@ def count(planes: Pointer, depth: int, source: Source, start: int, stop: int) ->
 
 
 @inline
-def read_signed(planes: Pointer, depth: int, word: int, lane: int) -> int:
+def read_signed(planes: Pointer, depth: int, word: Index, lane: Index) -> int:
     """One counter, in two's complement."""
     words = lanes_of(planes, np.int64)
     value = -(words[(depth - 1) * WORDS + word] >> lane & 1)

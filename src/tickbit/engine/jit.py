@@ -4,11 +4,13 @@ import hashlib
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba import types
 from numba.extending import overload_method, register_jitable
+
+Index: TypeAlias = Any  # an integer in compiled code; unsigned, it skips the test for negatives
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Class = TypeVar("_Class", bound=type)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tickbit.engine.jit import inline
+from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Tick, flip_probability
 from tickbit.engine.memory import lanes_of, load, scratch, store
 from tickbit.engine.streams import close_stream, draw, draw_uniform, open_stream
@@ -40,7 +40,7 @@ _LEVELS = 2**16  # values of a lane's random number
 _REACH = 40 * OCTAVE  # odds beyond 2**+-40 decide the same as any more extreme
 _GAIN = 2 / math.log(2) * OCTAVE  # from I0 alignment to the bits of exp(2 I0 alignment)
 _ROUNDING = 2.0**-20  # covers float32 arithmetic in the final comparison
-_NEXT = np.uint64(1)  # unsigned indices skip Numba's test for negative ones
+_NEXT = np.uint64(1)  # keeps an index unsigned
 
 
 class LaneKernel(NamedTuple):
@@ -99,7 +99,7 @@ class LaneKernel(NamedTuple):
 
 
 @inline
-def _half_alignment(kernel: LaneKernel, row: np.uint64, old: Words) -> Vector:
+def _half_alignment(kernel: LaneKernel, row: Index, old: Words) -> Vector:
     """In each lane, about half of the spin times its field, in quanta."""
     first = kernel.chunks[row]
     total = _sum_chunk(kernel, row, first, old)
@@ -109,7 +109,7 @@ def _half_alignment(kernel: LaneKernel, row: np.uint64, old: Words) -> Vector:
 
 
 @inline
-def _sum_chunk(kernel: LaneKernel, row: np.uint64, chunk: np.uint64, old: Words) -> Vector:
+def _sum_chunk(kernel: LaneKernel, row: Index, chunk: Index, old: Words) -> Vector:
     """(A - 1)/2, where A is the alignment with one chunk. In this form, inverting it negates A."""
     halves = lanes_of(old, np.uint32)
     lower = upper = full(32, kernel.all_down[chunk])
@@ -125,7 +125,7 @@ def _sum_chunk(kernel: LaneKernel, row: np.uint64, chunk: np.uint64, old: Words)
 
 
 @inline
-def _is_down(halves: Pointer, row: np.uint64, half: int) -> Vector:
+def _is_down(halves: Pointer, row: Index, half: int) -> Vector:
     """Which of half a row's spins are -1, in the lane order that `_widen` undoes."""
     copies = view(full(16, halves[2 * np.int64(row) + half]), np.int16)
     return (copies & (full(32, np.int16(1)) << (iota(copies) >> 1))) == 0
@@ -150,7 +150,7 @@ def power_of_two(bits: Vector) -> Vector:
 
 @inline
 def _bracket(
-    kernel: LaneKernel, row: np.uint64, tick: Tick, alignment: Vector, noise: Vector
+    kernel: LaneKernel, row: Index, tick: Tick, alignment: Vector, noise: Vector
 ) -> tuple[np.uint64, np.uint64]:
     """The lanes that surely flip, and those that may.
 
@@ -172,7 +172,7 @@ def _bracket(
 
 @inline
 def _finish(
-    kernel: LaneKernel, row: np.uint64, tick: Tick, lanes: np.uint64, noise: Vector, stored: Words
+    kernel: LaneKernel, row: Index, tick: Tick, lanes: np.uint64, noise: Vector, stored: Words
 ) -> None:
     """Decide the `lanes` that the bracket left open, with more digits of their noise."""
     room = scratch(1, noise)
@@ -185,9 +185,7 @@ def _finish(
 
 
 @inline
-def _update_exactly(
-    kernel: LaneKernel, row: np.uint64, lane: int, tick: Tick, noise: float
-) -> None:
+def _update_exactly(kernel: LaneKernel, row: Index, lane: Index, tick: Tick, noise: float) -> None:
     if noise >= tick.p:
         return
     start, stop = kernel.starts[kernel.chunks[row]], kernel.starts[kernel.chunks[row + _NEXT]]

@@ -26,14 +26,15 @@ def alternation(c1: Floats, c2: Floats, p: Floats) -> Floats:
 
 
 def is_period_two(alternations: Floats, samples: int) -> bool:
-    """Whether the mean alternation is visible, and beyond noise on `samples` spin-ticks a replica."""
+    """Whether the mean alternation is visible and beyond noise, on `samples` spin-ticks each."""
     noise = 2 / np.sqrt(max(samples, 1) * len(alternations))  # its standard error for free spins
     return bool(alternations.mean() > max(VISIBLE_ALTERNATION, 4 * noise))
 
 
 def second_difference_amplitude(energies: Floats) -> Floats:
-    """The mean |H(t+1) - 2 H(t) + H(t-1)| of each row over its range (Sec. XII); 0 if it is flat."""
+    """The mean |H(t+1) - 2 H(t) + H(t-1)| of each row over its range (Sec. XII), or 0 if flat."""
     if energies.shape[1] < 3:
         return np.full(len(energies), np.nan)
     bends, ranges = np.abs(np.diff(energies, 2)).mean(axis=1), np.ptp(energies, axis=1)
-    return np.divide(bends, ranges, out=np.zeros(len(energies)), where=ranges > 0)
+    amplitudes: Floats = bends / np.where(ranges > 0, ranges, 1)
+    return amplitudes

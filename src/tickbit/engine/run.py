@@ -17,7 +17,7 @@ class Outcome:
     energy, objective : array
         Of the final state.
     c1, c2 : array
-        The autocorrelations C(1) (Eq. 4) and C(2) after the burn-in; NaN if it leaves too few ticks.
+        The autocorrelations C(1) (Eq. 4) and C(2) after the burn-in; NaN for too few ticks.
     alternation : array
         The strength of period 2, from C(1) and C(2): 0 for thermal noise, 2 for a perfect flip.
     oscillates : bool

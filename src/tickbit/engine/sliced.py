@@ -88,7 +88,7 @@ class SlicedKernel(NamedTuple):
                 _count_votes(self, first + place, tick.old, after(counters, place * MAX_PLANES))
             unfinished = _flip(self, first, size, tick, counters, undecided, stored, workspace)
             while unfinished:
-                place = np.int64(trailing_zeros(unfinished))
+                place = trailing_zeros(unfinished)
                 planes = after(counters, place * MAX_PLANES)
                 _finish(self, first + place, tick, planes, after(undecided, place), stored)
                 unfinished &= unfinished - 1

@@ -41,7 +41,7 @@ def sliced_layout(matrix: Matrix, unit: float, width: int) -> Layout:
     plus, minus = vectors * WORDS, vectors * WORDS + width
     mirror = (vectors + 2) * WORDS if (negated & ~is_field).any() else 0
     offset_type = np.uint32 if mirror + minus < 2**32 else np.uint64
-    offsets = np.append(rows * width, plus).astype(offset_type)
+    offsets: Integers = np.append(rows * width, plus).astype(offset_type)
     sources = offsets[matrix.indices]
     sources += negated * np.where(is_field, offset_type(width), offset_type(mirror))
 

@@ -177,7 +177,9 @@ def view(vector: Any, dtype: Any) -> Any:
 def join(first: Any, second: Any) -> Any:
     """The lanes of `first`, then those of `second`."""
     result = VectorType(first.dtype, 2 * first.count)
-    return result, lambda _, builder, *halves: _shuffle(builder, *halves, list(range(result.count)))
+    return result, lambda _, builder, low, high: _shuffle(
+        builder, low, high, [*range(result.count)]
+    )
 
 
 @intrinsic

@@ -1,0 +1,103 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import tickbit as tb
+from tickbit.cli import app, main
+
+COMMANDS = [name for name in app if not name.startswith("-")]
+
+
+def as_json(capsys, *arguments):
+    assert main([*arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_tune_prints_a_command_that_replays_it(capsys, tmp_path):
+    path = tmp_path / "my [bold]ring's.txt"
+    path.write_text("5 5\n1 2 1\n2 3 1\n3 4 1\n4 5 1\n5 1 1\n")
+    arguments = ["tune", str(path), "--ticks", "30", "--seed", "4"]
+    advice = as_json(capsys, *arguments)
+    assert {"c", "p", "i0", "c_star", "predicted", "seed"} <= advice.keys()
+    assert main(arguments) == 0
+    text = capsys.readouterr()
+    assert f"Run with c = {advice['c']:g}" in text.out
+    assert "[bold]" in text.err
+    replay = as_json(capsys, *shlex.split(text.out.splitlines()[-1])[1:])
+    assert np.mean(replay["objective"]) == advice["objective"]
+
+
+def test_json_matches_the_library(capsys):
+    problem = tb.read("Toy-3")
+    run = as_json(capsys, "simulate", "Toy-3", "--c", "1.5", "--seed", "1", "--trace")
+    expected = tb.simulate(problem, 1.5, seed=1, trace=True)
+    for name in ("spins", "energy", "objective", "c1", "c2", "energy_trace", "seed"):
+        assert np.array_equal(run[name], getattr(expected, name))
+    measured = as_json(capsys, "measure", "Toy-3", "--seed", "1")
+    assert measured["interval"] == list(tb.measure(problem, seed=1).interval)
+    predicted = as_json(capsys, "predict", "Toy-3", "--method", "ipr")
+    assert predicted["c_star"] == tb.predict(problem, "ipr").c_star
+    assert as_json(capsys, "info", "Toy-3").items() >= {"n": 6, "edges": 7}.items()
+
+
+def test_undefined_numbers_are_null_in_json(capsys):
+    assert as_json(capsys, "simulate", "Toy-1", "--ticks", "0", "--replicas", "1")["c1"] == [None]
+
+
+def test_schedules_come_from_a_file(capsys, tmp_path):
+    path = tmp_path / "schedule.csv"
+    path.write_text("tick,C,I0\n0,1,0.5\n1,2.5,1e1\n\n")
+    run = as_json(capsys, "simulate", "Toy-1", "--c", str(path), "--i0", str(path))
+    assert (run["ticks"], run["c"], run["i0"]) == (2, [1, 2.5], [0.5, 10])
+
+
+def test_noise_is_not_presented_as_a_threshold(capsys):
+    assert main(["measure", "demo", "--i0", "0", "--seed", "1"]) == 0
+    text = capsys.readouterr().out
+    assert "only thermal noise" in text
+    assert "c* =" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("simulate demo --c 0.5", "at least 1"),
+        ("simulate demo --c nan", "finite"),
+        ("simulate demo --i0 cubic", "linear, geometric"),
+        ("simulate demo --replicas 1000000000000", "memory"),
+        ("tune no-such-file.txt", "no-such-file.txt"),
+        ("tune demo --ticks many", "--ticks"),
+        ("tune demo --tiks 3", "--tiks"),
+        ("tune", "PROBLEM"),
+        ("dance", "dance"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(capsys, arguments, cause):
+    assert main(arguments.split()) == 2
+    text = capsys.readouterr()
+    assert not text.out
+    assert text.err.count("error:") == 1
+    assert cause in text.err
+
+
+def test_an_interrupt_exits_with_130(monkeypatch):
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tb, "tune", interrupted)
+    assert main(["tune", "demo"]) == 130
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(capsys, command):
+    assert main([command, "--help"]) == 0
+    assert f"Example: tickbit {command}" in capsys.readouterr().out
+
+
+def test_help_loads_no_numerical_library():
+    code = "import sys, tickbit.cli as c; c.main(['tune', '--help']); assert 'numpy' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)

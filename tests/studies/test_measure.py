@@ -1,0 +1,73 @@
+import csv
+
+import numpy as np
+import pytest
+import reference
+from scipy import optimize
+
+import tickbit as tb
+from tickbit.engine.run import Outcome
+from tickbit.studies import sampling
+
+
+@pytest.mark.parametrize(("name", "heat"), [("Toy-2", 1), ("Toy-3", 1), ("Toy-1", 0.03)])
+def test_intervals_cover_the_exact_crossing(name, heat):
+    problem = tb.read(name)
+    i0 = heat * problem.i0_max
+    exact = optimize.brentq(lambda c: reference.mean_c1(problem, c, i0) - 0.5, 1, 4)
+    found = [tb.measure(problem, i0, seed=seed) for seed in range(60)]
+    covered = sum(each.interval[0] <= exact <= each.interval[1] for each in found)
+    assert reference.counts_agree(covered, 60, 0.95)
+    assert max(each.interval[1] - each.interval[0] for each in found) <= 2 * 0.007
+
+
+def test_independent_thresholds(data):
+    with (data / "thresholds.csv").open() as table:
+        for row in csv.DictReader(table):
+            found = tb.measure(tb.read(data / "gset" / f"{row['graph']}.txt"), seed=1)
+            assert abs(found.c_star - float(row["c_sim"])) < 0.02, row["graph"]
+            assert found.oscillates
+
+
+def test_free_spins_cross_at_two_without_oscillating():
+    found = tb.measure(tb.Problem.from_maxcut(np.zeros((50, 50))), seed=1)
+    assert abs(found.c_star - 2) < found.interval[1] - found.interval[0]
+    assert not found.oscillates
+
+
+def test_pinned_spins_pass_at_full_synchrony():
+    found = tb.measure(tb.Problem.from_ising(np.zeros((5, 5)), np.ones(5)), seed=1)
+    assert (found.c_star, found.interval, found.oscillates) == (1.0, (1.0, 1.0), False)
+
+
+def test_the_first_of_several_crossings_is_found_and_flagged(monkeypatch):
+    rng = np.random.default_rng(1)
+
+    def bumpy(problem, batch, threads, report):
+        for each in batch:
+            mean = np.interp(each.c[0], [1, 1.2, 1.3, 1.4, 2.2, 2.6], [0, 0.4, 0.6, 0.3, 0.3, 0.9])
+            c1 = rng.normal(mean, 0.1, each.replicas)
+            yield Outcome(c1, c1, c1, c1, c1, True)
+
+    monkeypatch.setattr(sampling, "outcomes", lambda *arguments: list(bumpy(*arguments)))
+    found = tb.measure(tb.read("Toy-1"))
+    assert abs(found.c_star - 1.25) < found.interval[1] - found.interval[0]
+    assert not found.monotone
+
+
+def test_the_papers_grid():
+    found = tb.measure(tb.read("demo"), seed=1, protocol="grid")
+    np.testing.assert_allclose(found.c, np.arange(1, 5.01, 0.05))
+    assert found.c_star == found.c[found.c1 >= 0.5][0]
+    assert found.interval[0] <= tb.measure(tb.read("demo"), seed=1).c_star <= found.interval[1]
+
+
+def test_seeds_replay_on_any_number_of_threads():
+    first = tb.measure(tb.read("demo"), threads=1)
+    assert tb.measure(tb.read("demo"), seed=first.seed, threads=3).interval == first.interval
+
+
+@pytest.mark.parametrize("options", [{"ticks": 1}, {"protocol": "guess"}, {"tolerance": 0}])
+def test_bad_settings_are_named(options):
+    with pytest.raises(tb.InputError, match=next(iter(options))):
+        tb.measure(tb.read("Toy-1"), **options)

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+import tickbit as tb
+
+
+def mean_cut(problem, c, ticks, replicas=1024):
+    return tb.simulate(problem, c, "linear", ticks, replicas, seed=99).objective.mean()
+
+
+@pytest.mark.parametrize("ticks", [40, 300])
+@pytest.mark.parametrize(
+    "source", ["random:n=300,edges=6000", "torus:side=20,weights=pm1", "planar:n=400"]
+)
+def test_the_advice_is_as_good_as_the_best_of_a_fine_grid(source, ticks):
+    problem = tb.read(source)
+    advice = tb.tune(problem, ticks, seed=1)
+    best = max(mean_cut(problem, c, ticks) for c in np.arange(1.1, 4.5, 0.1))
+    assert mean_cut(problem, advice.c, ticks, 4096) >= 0.998 * best
+
+
+def test_the_advice_is_clear_of_the_cliff_and_replays():
+    problem = tb.read("demo")
+    advice = tb.tune(problem, 200, seed=2)
+    assert mean_cut(problem, advice.c_star, 200) < 0.95 * advice.objective
+    assert mean_cut(problem, advice.c / 1.04, 200) > 0.995 * advice.objective
+    for end in advice.c_range:
+        assert mean_cut(problem, end, 200) > 0.998 * advice.objective
+    replay = tb.simulate(problem, advice.c, advice.i0, 200, advice.replicas, advice.seed)
+    assert replay.objective.mean() == advice.objective
+    assert advice.p == 1 / advice.c
+    assert np.array_equal(advice.i0, np.linspace(problem.i0_min, problem.i0_max, 200))
+    assert advice.c_star == tb.measure(problem, seed=2).c_star
+    assert advice.predicted["spectral"] == tb.predict(problem, "spectral").c_star
+
+
+def test_a_dense_graph_needs_far_more_than_its_threshold():
+    problem = tb.read("complete:n=60")
+    advice = tb.tune(problem, 400, seed=1)
+    assert advice.c > 3 * advice.c_star
+    assert advice.objective > 0.998 * 30 * 30
+
+
+def test_a_minimised_objective_is_minimised():
+    q = np.random.default_rng(1).normal(size=(40, 40))
+    advice = tb.tune(tb.Problem.from_qubo(q), 100, seed=1)
+    assert advice.objective < advice.objective_at_c1
+    assert advice.scanned_objective.min() > advice.objective - 5 * advice.objective_error
+
+
+@pytest.mark.parametrize("fields", [None, [1, -1, 1]])
+def test_uncoupled_spins_may_all_update_at_once(fields):
+    assert tb.tune(tb.Problem.from_ising(np.zeros((3, 3)), fields), 50, seed=1).c == 1
+
+
+def test_scaled_weights_and_threads_change_nothing():
+    problem = tb.read("torus:side=12,weights=gaussian")
+    scaled = tb.Problem.from_maxcut(problem.couplings * -(2.0**20))
+    first, second = tb.tune(problem, 50, seed=3, threads=1), tb.tune(scaled, 50, seed=3, threads=2)
+    assert (first.c, first.c_range, first.c_star) == (second.c, second.c_range, second.c_star)
