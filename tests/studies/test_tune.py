@@ -34,11 +34,10 @@ def test_the_advice_is_clear_of_the_cliff_and_replays():
     assert advice.predicted["spectral"] == tb.predict(problem, "spectral").c_star
 
 
-def test_a_dense_graph_needs_far_more_than_its_threshold():
-    problem = tb.read("complete:n=60")
-    advice = tb.tune(problem, 400, seed=1)
-    assert advice.c > 3 * advice.c_star
-    assert advice.objective > 0.998 * 30 * 30
+def test_among_equally_good_values_the_smallest_wins():
+    advice = tb.tune(tb.read("complete:n=60"), 400, seed=1)
+    assert advice.objective > 0.999 * 30 * 30
+    assert advice.c < 1.3 * advice.c_range[0] < 0.1 * advice.c_range[1]
 
 
 def test_a_minimised_objective_is_minimised():

@@ -24,7 +24,7 @@ def note(text: str) -> None:
 
 def say(text: str = "", style: str = "") -> None:
     """A sentence of the result, wrapped to the screen."""
-    _console().print(text, style=style)
+    _console().print(text, style=style, soft_wrap=not sys.stdout.isatty())
 
 
 def say_command(command: str) -> None:

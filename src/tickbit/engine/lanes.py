@@ -156,7 +156,7 @@ def _bracket(
 
     A lane flips if its noise times 1 + odds is below p, where odds = exp(2 I0 alignment).
     """
-    gain = min(tick.i0 * kernel.quanta[row] * _GAIN, 2.0**80)
+    gain: float = min(tick.i0 * kernel.quanta[row] * _GAIN, 2.0**80)
     bits = multiply_add(alignment, 2 * gain, kernel.margins[row, 0] * gain + ONE)
     bits = where(bits < ONE + _REACH, bits, ONE + _REACH)
     bits = where(bits > ONE - _REACH, bits, ONE - _REACH)
