@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tickbit.model.arrays import Floats
-from tickbit.model.checks import real_array
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
+from tickbit.theory.settings import divisor, inverse_temperatures, published_scale
 
 _STEP = 0.2  # the trapezoid rule's error on sech^2 is about exp(-pi^2 / step)
 _NODES = _STEP * np.arange(-100, 101)
@@ -61,28 +61,15 @@ def exact_gain(problem: Problem, i0: ArrayLike) -> Any:
     return total.reshape(values.shape)[()]
 
 
-def published_scale(problem: Problem) -> float:
-    """sigma = sqrt((n - 1) mean row variance), which the paper's scripts divide J by.
-
-    It is not s_J of Eq. S22, which takes the root before the mean.
-    """
-    require_problem(problem)
-    if not problem.edges:
-        return problem.scale
-    return float(np.sqrt((problem.n - 1) * problem.row_variances.mean()))
-
-
-def inverse_temperatures(i0: ArrayLike) -> Floats:
-    """`i0` as an array of any shape, none of it negative."""
-    values = real_array("i0", i0)
-    if (values < 0).any():
-        raise InputError(f"i0 is an inverse temperature and cannot be {values.min():g}")
-    return values
+def slopes(problem: Problem, i0: ArrayLike, published: bool) -> Any:
+    """What multiplies p J in Eq. S18."""
+    gain = gaussian_gain(problem, i0, published)
+    return gain * inverse_temperatures(i0) / divisor(problem, published)
 
 
 def sech_squared(x: Floats) -> Floats:
     """The slope of tanh, without overflow, and accurate in its tails."""
-    decay = np.exp(-2 * np.abs(x))
+    decay: Floats = np.exp(-2 * np.abs(x))
     return 4 * decay / (1 + decay) ** 2
 
 

@@ -11,18 +11,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tickbit.model.arrays import Floats, frozen
-from tickbit.model.checks import one_of, real_number
+from tickbit.model.checks import one_of, real_number, whole_number
 from tickbit.model.errors import InputError
-from tickbit.model.problem import Problem, require_problem
-from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
-from tickbit.theory.gains import gaussian_gain, inverse_temperatures, published_scale
+from tickbit.model.problem import Problem
+from tickbit.model.schedules import Schedule, c_schedule, tick_count
+from tickbit.theory.gains import slopes
+from tickbit.theory.settings import (
+    constant_i0,
+    divisor,
+    growth_limit,
+    inverse_temperatures,
+    theory_schedule,
+    update_chance,
+)
 from tickbit.theory.spectrum import N_MODES, low_spectrum
 
 LINEAR_METHODS = ("spectral", "ipr")
+PUBLISHED_RANGE = 1.0, 10.0  # of c
 
-_SCAN = 2048  # values of c that are tried at once in the search for the first stable one
+_SCAN = 1024  # values of c that are tried at once in the search for the first stable one
 _SLOPES = 256  # a longer schedule is pooled into this many groups of like ticks
-_PUBLISHED_RANGE, _PUBLISHED_TOLERANCE = (1.0, 10.0), 1e-3
+_PUBLISHED_TOLERANCE = 1e-3
 _PUBLISHED_IPR_LIMIT = 80  # over n
 
 
@@ -56,16 +65,17 @@ class Criterion:
     """When a mode counts as an observable oscillation (Eq. S15 and S20)."""
 
     method: str
-    published: bool
-    r: float
-    gamma: float
-    n_modes: int
-    equal_budget: bool
+    published: bool = False
+    r: float = 10.0
+    gamma: float = 1.0
+    n_modes: int = N_MODES
+    equal_budget: bool = False
 
     def __post_init__(self) -> None:
         one_of("method", self.method, LINEAR_METHODS)
         growth_limit(self.r)
         _penalty(self.gamma)
+        whole_number("n_modes", self.n_modes, 1)
 
 
 def modes(
@@ -82,11 +92,10 @@ def modes(
     >>> modes(Problem.from_maxcut([[0, 1], [1, 0]])).ipr.round(6).tolist()
     [0.5, 0.5]
     """
-    p = 1 / c_schedule(real_number("c", c), 1)
-    schedule = theory_schedule(problem, None if i0 is None else real_number("i0", i0), 1, published)
+    p, slope = update_chance(c), slopes(problem, constant_i0(problem, i0, published), published)
     spectrum, penalty = low_spectrum(problem, n_modes), _penalty(gamma)
-    eigenvalues = frozen(spectrum.eigenvalues / _divisor(problem, published))
-    multipliers = frozen(1 - p + p * _slopes(problem, schedule, published) * spectrum.eigenvalues)
+    eigenvalues = frozen(spectrum.eigenvalues / divisor(problem, published))
+    multipliers = frozen(1 - p + p * slope * spectrum.eigenvalues)
     score = frozen(np.abs(multipliers) / spectrum.ipr**penalty)
     return Modes(eigenvalues, multipliers, spectrum.ipr, score, spectrum.converged)
 
@@ -101,7 +110,7 @@ def log_growth(
     ticks = tick_count(ticks, 1)
     p, schedule = 1 / c_schedule(c, ticks), theory_schedule(problem, i0, ticks, published)
     values, places = np.unique(schedule, return_inverse=True)
-    pull = _slopes(problem, values, published)[places] * low_spectrum(problem).eigenvalues[0]
+    pull = slopes(problem, values, published)[places] * low_spectrum(problem).eigenvalues[0]
     return float(_log_multiplier(p, pull).sum())
 
 
@@ -137,25 +146,16 @@ def asymptotic_threshold(
     problem: Problem, i0: ArrayLike | None = None, published: bool = False
 ) -> Any:
     """The c above which the lowest mode decays, for each I0: c* for an endless run (Sec. IV.3)."""
-    values = theory_schedule(problem, None, 1, published)[0] if i0 is None else i0
-    slopes = _slopes(problem, inverse_temperatures(values), published)
-    return np.maximum(1, (1 - slopes * low_spectrum(problem).eigenvalues[0]) / 2)
-
-
-def theory_schedule(problem: Problem, i0: Schedule, ticks: int, published: bool) -> Floats:
-    """I0 for each tick. With `published`, sigma takes the place of s_J in Eq. S23."""
-    require_problem(problem)
-    schedule = i0_schedule(problem, i0, ticks)
-    if published and (i0 is None or isinstance(i0, str)):
-        return frozen(schedule * (problem.scale / published_scale(problem)))
-    return schedule
+    values = constant_i0(problem, None, published) if i0 is None else i0
+    slope = slopes(problem, values, published)
+    return np.maximum(1, (1 - slope * low_spectrum(problem).eigenvalues[0]) / 2)
 
 
 def threshold(problem: Problem, schedule: Floats, criterion: Criterion) -> float:
     """The c at which the chosen mode's growth over the schedule falls below R (Eq. S15)."""
     eigenvalues, ipr = _candidates(problem, criterion)
     values, counts = _pooled(schedule)
-    pulls = eigenvalues[:, None] * _slopes(problem, values, criterion.published)
+    pulls = eigenvalues[:, None] * slopes(problem, values, criterion.published)
     if pulls.min(initial=0) >= -1:
         return 1.0
 
@@ -167,10 +167,10 @@ def threshold(problem: Problem, schedule: Floats, criterion: Criterion) -> float
 
     if criterion.published:
         return _published_bisection(stable)
-    return first_stable(stable, 1 - pulls.min())
+    return _first_stable(stable, 1 - pulls.min())
 
 
-def first_stable(stable: Callable[[Floats], Any], surely: float) -> float:
+def _first_stable(stable: Callable[[Floats], Any], surely: float) -> float:
     """The least c from 1 to `surely` that passes. The test need not be monotone."""
     low, high = 1.0, surely
     for _ in range(3):
@@ -182,26 +182,10 @@ def first_stable(stable: Callable[[Floats], Any], surely: float) -> float:
     return high
 
 
-def growth_limit(r: float) -> float:
-    """R, which must be an amplification."""
-    if (limit := real_number("r", r)) <= 1:
-        raise InputError(f"r is the growth that makes a mode visible and must exceed 1, not {r:g}")
-    return limit
-
-
 def _penalty(gamma: float) -> float:
     if not 0 <= (power := real_number("gamma", gamma)) <= 30:
         raise InputError(f"gamma is the power of the IPR and must be from 0 to 30, not {gamma:g}")
     return power
-
-
-def _divisor(problem: Problem, published: bool) -> float:
-    return published_scale(problem) if published else 1.0
-
-
-def _slopes(problem: Problem, i0: Floats, published: bool) -> Any:
-    """What multiplies J in Eq. S18, apart from p."""
-    return gaussian_gain(problem, i0, published) * i0 / _divisor(problem, published)
 
 
 def _log_multiplier(p: Floats, pull: Floats) -> Floats:
@@ -232,7 +216,7 @@ def _pooled(schedule: Floats) -> tuple[Floats, Floats]:
 
 def _published_bisection(stable: Callable[[Floats], Any]) -> float:
     """The search behind Table 1, which may pass over the first stable c and end at a later one."""
-    low, high = _PUBLISHED_RANGE
+    low, high = PUBLISHED_RANGE
     if stable(np.array([low]))[0]:
         return low
     while high - low > _PUBLISHED_TOLERANCE:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of
+from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
 from tickbit.model.schedules import Schedule, tick_count
-from tickbit.theory.linear import LINEAR_METHODS, Criterion, theory_schedule, threshold
+from tickbit.theory.dynamic import crossing
+from tickbit.theory.linear import LINEAR_METHODS, PUBLISHED_RANGE, Criterion, threshold
+from tickbit.theory.settings import theory_schedule
 from tickbit.theory.spectrum import N_MODES, low_spectrum
 
-METHODS = LINEAR_METHODS
+METHODS = ("dynamic", *LINEAR_METHODS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ class Prediction:
 
 def predict(
     problem: Problem,
-    method: str = "spectral",
+    method: str = "dynamic",
     i0: Schedule = None,
     ticks: int = 40,
     published: bool = False,
@@ -57,17 +60,61 @@ def predict(
     n_modes: int = N_MODES,
     equal_budget: bool = False,
 ) -> Prediction:
-    """Predict c*, the threshold below which the machine oscillates."""
+    """Predict c*, the threshold that `measure` finds, without simulation.
+
+    c* is where oscillation ends. The c to run with is larger: see `tune`.
+
+    Parameters
+    ----------
+    method : "dynamic", "spectral" or "ipr"
+        "dynamic" follows the spins' means and covariances through the run, and is by far the most
+        accurate. The paper's "spectral" bounds the growth of the lowest mode (Eq. S14-S18), and
+        its "ipr" that of the mode with the best score (Eq. S20).
+    i0 : number, (ticks,) array, "linear" or "geometric"
+        As in `simulate`. The default, a constant `i0_max`, is the paper's.
+    ticks : int
+        The horizon T.
+    published : bool
+        Use the unstated conventions behind the paper's Table 1 instead of its equations. They
+        are not scale-invariant. The paper has no dynamic method, so "ipr" takes its place.
+    r : float
+        The growth R that makes a mode observable (Eq. 7), for the paper's methods.
+    gamma, n_modes
+        The power of the IPR in the score, and how many of the lowest modes compete.
+    equal_budget : bool
+        For the paper's methods, watch for `ticks` times c ticks, so that each spin has `ticks`
+        updates at any c (Sec. V.1). A schedule is stretched to fit.
+
+    Examples
+    --------
+    >>> import tickbit as tb
+    >>> [round(tb.predict(tb.read("demo"), method).c_star, 1) for method in METHODS]
+    [2.2, 3.2, 3.2]
+    """
     one_of("method", method, METHODS)
     ticks, published = tick_count(ticks, 1), bool(published)
     schedule = theory_schedule(problem, i0, ticks, published)
-    criterion = Criterion(method, published, r, gamma, n_modes, equal_budget)
+    linear_method = "ipr" if method == "dynamic" else method
+    criterion = Criterion(linear_method, published, r, gamma, n_modes, bool(equal_budget))
+    if method == "dynamic" and not published:
+        if criterion != Criterion(linear_method):
+            raise InputError(
+                "r, gamma, n_modes and equal_budget belong to the paper's methods; "
+                'pass method="spectral" or "ipr"'
+            )
+        c_star, c, c1 = crossing(problem, schedule)
+        return Prediction(c_star, method, published, schedule, ticks, (), c, c1)
     c_star = threshold(problem, schedule, criterion)
-    return Prediction(c_star, method, published, schedule, ticks, tuple(_caveats(problem, method)))
+    notes = tuple(_caveats(problem, method, criterion, c_star))
+    return Prediction(c_star, linear_method, published, schedule, ticks, notes)
 
 
-def _caveats(problem: Problem, method: str) -> Iterator[str]:
+def _caveats(problem: Problem, asked: str, criterion: Criterion, c_star: float) -> Iterator[str]:
+    if asked != criterion.method:
+        yield "The paper has no dynamic method, so this is its IPR method."
     if problem.fields.any():
         yield "The paper's methods ignore this problem's fields."
-    if method == "ipr" and not low_spectrum(problem).converged:
+    if criterion.published and c_star == PUBLISHED_RANGE[1]:
+        yield f"The published search stops at c = {c_star:g}; its criterion asks for more."
+    if criterion.method == "ipr" and not low_spectrum(problem, criterion.n_modes).converged:
         yield "The lowest modes lie too close to tell apart, so the IPR is that of mixtures."

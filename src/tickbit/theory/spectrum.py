@@ -13,13 +13,6 @@ from tickbit.theory import lanczos
 
 N_MODES = 12  # what the paper's scripts inspect
 
-_DENSE_SPINS = 200  # up to here a full eigensolve is the quicker one
-_SAME_LEVEL = 1e-9  # eigenvalues closer than this share of the spectral radius
-_GHOST = 1e-12  # of a typical weight: a copy that rounding makes of a converged eigenvalue
-_RESIDUAL = 1e-6  # of the spectral radius; the eigenvalue's error is about its square
-_WORK = 3e9  # entries read in one pass of Lanczos steps
-_STEP_RANGE = 100, 2000
-
 
 @dataclass(frozen=True)
 class Spectrum:
@@ -56,31 +49,22 @@ def spectrum_ends(problem: Problem) -> tuple[float, float]:
     (-2.0, 2.0)
     """
     require_problem(problem)
-    if problem.n <= _DENSE_SPINS or not problem.edges:
+    if problem.n <= lanczos.DENSE_SPINS or not problem.edges:
         spectrum = low_spectrum(problem)
         return float(spectrum.eigenvalues[0]), spectrum.highest
-    matrix, ends = problem.couplings, np.zeros(2)
-    for ritz in lanczos.refinements(matrix.dot, lanczos.probe(problem.n), step_limit(matrix)):
-        previous, ends = ends, ritz.values[[0, -1]]
-        if np.abs(ends - previous).max() <= _RESIDUAL * np.abs(ends).max():
-            break
-    return float(ends[0]), float(ends[1])
-
-
-def step_limit(matrix: Matrix) -> int:
-    """How many Lanczos steps to allow. The limit is in work, so that no clock sways an answer."""
-    return int(np.clip(_WORK / (matrix.nnz + 6 * matrix.shape[0] + 1), *_STEP_RANGE))
+    matrix = problem.couplings
+    return lanczos.ends(matrix.dot, problem.n, lanczos.step_limit(matrix))
 
 
 def _solve(matrix: Matrix, count: int) -> Spectrum:
     n = matrix.shape[0]
     if not matrix.nnz:
         return Spectrum(frozen(np.zeros(1)), frozen(np.ones(1)), 0.0, True)
-    if n > _DENSE_SPINS and 10 * count < n:
+    if n > lanczos.DENSE_SPINS and 10 * count < n:
         return _solve_sparse(matrix, count)
     require_memory(32 * n * n, f"{count:,} modes of {n:,} spins")
     values, vectors = np.linalg.eigh(matrix.toarray())
-    levels, projections = _levels(values, vectors, lanczos.probe(n) @ vectors, count, n)
+    levels, projections = lanczos.levels(values, vectors, lanczos.probe(n) @ vectors, n, count)
     return Spectrum(levels, _ipr(projections.T), float(values[-1]), True)
 
 
@@ -88,24 +72,13 @@ def _solve_sparse(matrix: Matrix, count: int) -> Spectrum:
     n = matrix.shape[0]
     require_memory(16 * count * n, f"{count:,} modes of {n:,} spins")
     start = lanczos.probe(n)
-    for ritz in lanczos.refinements(matrix.dot, start, step_limit(matrix), first=128):
-        levels, coefficients = _levels(ritz.values, ritz.vectors, ritz.vectors[0], count, n)
+    for ritz in lanczos.refinements(matrix.dot, start, lanczos.step_limit(matrix), first=128):
+        levels, coefficients = lanczos.levels(ritz.values, ritz.vectors, ritz.vectors[0], n, count)
         residual = ritz.remainder * np.abs(coefficients[-1]).max()
-        if converged := bool(residual <= _RESIDUAL * np.abs(ritz.values).max()):
+        if converged := bool(residual <= lanczos.TOLERANCE * np.abs(ritz.values).max()):
             break
     ipr = _ipr(lanczos.expand(matrix.dot, start, coefficients))
     return Spectrum(levels, ipr, float(ritz.values[-1]), converged)
-
-
-def _levels(
-    values: Floats, vectors: Floats, overlaps: Floats, count: int, n: int
-) -> tuple[Floats, Floats]:
-    """The lowest distinct values, and as columns the probe's unit projections on their spaces."""
-    (real,) = np.nonzero(overlaps**2 > _GHOST / n)
-    gaps = np.diff(values[real]) > _SAME_LEVEL * np.abs(values).max()
-    groups = np.split(real, np.flatnonzero(gaps) + 1)[:count]
-    projections = [vectors[:, g] @ overlaps[g] / lanczos.length(overlaps[g]) for g in groups]
-    return frozen(values[[g[0] for g in groups]]), np.transpose(projections)
 
 
 def _ipr(vectors: Floats) -> Floats:

@@ -1,0 +1,162 @@
+"""What the dynamic method keeps of a problem: its sites, its collective modes and its bulk.
+
+A site with D = sum_j J_ij^2 answers a field with a slope of about 1/sqrt(D), so the modes that
+matter are those of K = D^(-1/4) J D^(-1/4), here scaled to a mean square eigenvalue of 1.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from tickbit.model.arrays import Floats, Integers
+from tickbit.model.matrices import Matrix
+from tickbit.model.problem import Problem
+from tickbit.theory import lanczos
+
+Singles: TypeAlias = NDArray[np.float32]  # ample for a closure, and several times quicker
+
+_BULK_EDGE = 2.1  # a random matrix ends at 2 (Wigner), a finite one a little beyond
+_BULK_STEPS, _MODE_STEPS = 24, 32
+_PROBED_SPINS, _MAX_PROBES = 20_000, 32  # a spectrum's noise falls with spins times probes
+_ONE_MODE = 10  # n overlap^2 of a single mode is chi-squared, and passes this once in 600
+_HALVINGS = 5  # up to 32 groups
+_LOSS = 0.03  # the share of a mode that grouping may lose
+
+
+@dataclass(frozen=True)
+class Medium:
+    """A reduced problem. A site is one spin, or a group of spins that behave alike.
+
+    Attributes
+    ----------
+    unit : float
+        What couplings and fields are divided by, to keep them in single precision's range.
+    couplings : (sites, sites) array, sparse or dense
+    fields, strengths : (sites,) arrays
+        h and sqrt(D).
+    shares, coupled : (sites,) arrays
+        Each site's share of all spins, and of those that have neighbours.
+    collective : (modes, sites) array
+        The modes outside the bulk. A row's squared length over spins is the number it stands for.
+    eigenvalues, weights : arrays
+        A quadrature rule for the bulk of the spectrum.
+    """
+
+    unit: float
+    couplings: Any
+    fields: Singles
+    strengths: Singles
+    shares: Singles
+    coupled: Singles
+    collective: Singles
+    eigenvalues: Floats
+    weights: Floats
+
+
+def medium_of(problem: Problem) -> Medium:
+    """Reduce a problem, with a fixed number of products by J."""
+    matrix, n = problem.couplings, problem.n
+    strengths = np.sqrt(matrix.power(2).sum(axis=1))
+    unit = float(max(strengths.max(), np.abs(problem.fields).max())) or 1.0
+    eigenvalues, weights, collective = _split_spectrum(matrix, strengths)
+    bulk, coupled = np.abs(eigenvalues) <= _BULK_EDGE, strengths > 0
+    spins = Medium(
+        unit,
+        sparse.csr_array((_single(matrix.data / unit), matrix.indices, matrix.indptr), (n, n)),
+        _single(problem.fields / unit),
+        _single(strengths / unit),
+        _single(np.full(n, 1 / n)),
+        _single(coupled / max(coupled.sum(), 1)),
+        _single(collective),
+        eigenvalues[bulk],
+        weights[bulk] / weights[bulk].sum(),
+    )
+    # Fields give every spin a mean of its own, which no grouping keeps.
+    return spins if problem.fields.any() or not problem.edges else _grouped(spins)
+
+
+def _single(values: Any) -> Singles:
+    return np.asarray(values, np.float32)
+
+
+def _split_spectrum(matrix: Matrix, strengths: Floats) -> tuple[Floats, Floats, Floats]:
+    """Nodes and weights for the spectrum of K, and its collective modes."""
+    n, coupled = len(strengths), strengths > 0
+    if not matrix.nnz:
+        return np.zeros(1), np.ones(1), np.zeros((0, n))
+    inverse = np.divide(1, strengths, out=np.zeros(n), where=coupled)
+    scaling = np.sqrt(inverse / np.sqrt(inverse @ (matrix.power(2) @ inverse) / coupled.sum()))
+    if coupled.sum() <= lanczos.DENSE_SPINS:
+        (sites,) = np.nonzero(coupled)
+        dense = matrix[sites][:, sites].toarray() * np.outer(scaling[sites], scaling[sites])
+        values, vectors = np.linalg.eigh(dense)
+        outside = np.abs(values) > _BULK_EDGE
+        collective = np.zeros((outside.sum(), n))
+        collective[:, sites] = vectors.T[outside]
+        return values, np.ones(len(sites)), collective
+
+    apply = lanczos.scaled(matrix, scaling)
+    return *_quadrature(apply, coupled), _collective(apply, coupled)
+
+
+def _quadrature(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Lanczos quadrature from fixed probes."""
+    rng, count = np.random.default_rng(0), np.clip(_PROBED_SPINS // coupled.sum(), 1, _MAX_PROBES)
+    probes = (lanczos.unit(rng.choice([-1.0, 1.0], len(coupled)) * coupled) for _ in range(count))
+    rules = [lanczos.after(apply, probe, _BULK_STEPS) for probe in probes]
+    values = np.concatenate([rule.values for rule in rules])
+    weights = np.concatenate([rule.vectors[0] ** 2 for rule in rules])
+    # K has no trace. Moving the nodes to say so would move the edges, which are already accurate.
+    return values, weights * np.exp(-np.average(values, weights=weights) * values.clip(-2, 2))
+
+
+def _collective(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> Floats:
+    """The Ritz vectors outside the bulk. In a crowded spectrum each is a mixture of many modes."""
+    start, n = lanczos.unit(lanczos.probe(len(coupled)) * coupled), int(coupled.sum())
+    ritz = lanczos.after(apply, start, _MODE_STEPS)
+    values, vectors = lanczos.levels(ritz.values, ritz.vectors, ritz.vectors[0], n, _MODE_STEPS)
+    vectors = vectors[:, np.abs(values) > _BULK_EDGE]
+    counts = n * vectors[0] ** 2
+    return lanczos.expand(apply, start, vectors * np.sqrt(np.where(counts > _ONE_MODE, counts, 1)))
+
+
+def _grouped(spins: Medium) -> Medium:
+    """Merge spins of like strength and like part in each mode, unless that blurs a mode."""
+    groups = _like_spins(np.vstack([spins.strengths, spins.collective]))
+    if groups is None:
+        return spins
+    members = sparse.csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
+    average = sparse.diags_array(1 / members.sum(axis=0)) @ members.T
+    return replace(
+        spins,
+        couplings=_single((average @ spins.couplings @ members).toarray()),
+        fields=_single(average @ spins.fields),
+        strengths=_single(average @ spins.strengths),
+        shares=_single(spins.shares @ members),
+        coupled=_single(spins.coupled @ members),
+        collective=_single(spins.collective @ average.T),
+    )
+
+
+def _like_spins(features: Singles) -> Integers | None:
+    """A group for each column, by halving groups along their widest row. None if too coarse."""
+    if len(features) > _HALVINGS + 1:  # there are too few cuts for so many rows
+        return None
+    rows = np.array([lanczos.unit(row.astype(np.float64)) for row in features])
+    groups: Integers = np.zeros(rows.shape[1], np.intp)
+    for _ in range(_HALVINGS):
+        offsets, spreads = _scatter(rows, groups)
+        above = offsets[spreads.argmax(axis=0)[groups], np.arange(len(groups))] > 1e-9
+        halves = 2 * groups + above
+        groups = np.cumsum(np.bincount(halves) > 0)[halves] - 1
+    return groups if _scatter(rows, groups)[1].sum(axis=1).max() <= _LOSS else None
+
+
+def _scatter(rows: Floats, groups: Integers) -> tuple[Floats, Floats]:
+    """Each entry's offset from its group's mean, and the (rows, groups) sums of their squares."""
+    sizes = np.bincount(groups)
+    offsets = np.array([row - (np.bincount(groups, row) / sizes)[groups] for row in rows])
+    return offsets, np.array([np.bincount(groups, row * row) for row in offsets])
