@@ -14,6 +14,7 @@ from tickbit.cli.info import info
 from tickbit.cli.measure import measure
 from tickbit.cli.output import note
 from tickbit.cli.predict import predict
+from tickbit.cli.reproduce import reproduce
 from tickbit.cli.simulate import simulate
 from tickbit.cli.tune import tune
 from tickbit.model.errors import InputError
@@ -29,7 +30,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_COMMANDS: list[Callable[..., object]] = [tune, simulate, measure, predict, info]
+_COMMANDS: list[Callable[..., object]] = [tune, simulate, measure, predict, info, reproduce]
 for _order, _command in enumerate(_COMMANDS):
     app.command(_command, sort_key=_order)
 

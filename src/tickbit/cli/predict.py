@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import tickbit as tb
 from tickbit.cli.options import I0, Json, schedule, tick_budget, ticks_option
 from tickbit.cli.output import say, say_json
+from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
 
 
@@ -17,6 +18,7 @@ def predict(
     ticks: Annotated[int | None, ticks_option(40)] = None,
     published: bool = False,
     json: Json = False,
+    report: ReportFile = None,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Predict the threshold c* from theory, without simulation.
@@ -36,7 +38,12 @@ def predict(
     prediction = tb.predict(problem, i0=values, ticks=ticks, published=published, **chosen)
     if json:
         say_json(prediction)
-        return
+    else:
+        _describe(prediction)
+    save_report(report, problem, prediction)
+
+
+def _describe(prediction: "tb.Prediction") -> None:
     conventions = ", as published" if prediction.published else ""
     say(
         f"Predicted c* = {prediction.c_star:.2f} ({prediction.method} method{conventions}).", "bold"

@@ -5,6 +5,7 @@ from typing import Annotated
 import tickbit as tb
 from tickbit.cli.options import I0, Json, Seed, Threads, schedule, tick_budget, ticks_option
 from tickbit.cli.output import number, say, say_json, say_table
+from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
 
 
@@ -23,6 +24,7 @@ def simulate(
     seed: Seed = None,
     threads: Threads = None,
     json: Json = False,
+    report: ReportFile = None,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Run the p-bit machine exactly.
@@ -63,6 +65,7 @@ def simulate(
         say_json(run)
     else:
         _describe(run)
+    save_report(report, problem, run, threads)
 
 
 def _describe(run: "tb.Run") -> None:

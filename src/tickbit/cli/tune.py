@@ -4,16 +4,11 @@ import shlex
 from typing import Annotated
 
 import tickbit as tb
-from tickbit.cli.measure import describe_threshold
 from tickbit.cli.options import Json, RampedI0, Seed, Threads, schedule, tick_budget, ticks_option
 from tickbit.cli.output import number, say, say_command, say_json, say_table
+from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
-
-_METHOD_NAMES = {
-    "dynamic": "predicted by the dynamic method",
-    "spectral": "predicted by the paper's spectral method",
-    "ipr": "predicted by the paper's IPR method",
-}
+from tickbit.report.wording import METHOD_NAMES, describe_threshold
 
 
 def tune(
@@ -25,6 +20,7 @@ def tune(
     seed: Seed = None,
     threads: Threads = None,
     json: Json = False,
+    report: ReportFile = None,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Find the c to run with: each spin then updates with probability 1/c.
@@ -44,6 +40,7 @@ def tune(
         _describe(problem, advice)
         say("\nTo replay the advice:")
         say_command(replay)
+    save_report(report, problem, advice)
 
 
 def _describe(problem: "tb.Problem", advice: "tb.Advice") -> None:
@@ -63,6 +60,9 @@ def _describe(problem: "tb.Problem", advice: "tb.Advice") -> None:
     )
     say(f"\n{describe_threshold(advice.threshold)}")
     say("That is under the paper's protocol, 40 ticks at i0_max, as these are:")
-    say_table((_METHOD_NAMES[method], f"{c:.2f}") for method, c in advice.predicted.items())
+    say_table(
+        (f"predicted by the {METHOD_NAMES[method]} method", f"{c:.2f}")
+        for method, c in advice.predicted.items()
+    )
     if problem.fields.any():
         say("The paper's methods ignore this problem's fields.")

@@ -1,0 +1,44 @@
+"""`tickbit reproduce`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tickbit.cli.options import Json, Threads
+from tickbit.cli.output import say, say_json, say_table
+from tickbit.report.wording import METHOD_NAMES
+
+
+def reproduce(
+    *graphs: Annotated[str, Parameter(name="GRAPH", allow_leading_hyphen=False)],
+    out: Path,
+    seed: int = 1,
+    threads: Threads = None,
+    json: Json = False,
+) -> None:
+    """Compute the paper's tables and figures afresh, and compare them with the printed ones.
+
+    Example: tickbit reproduce --out paper
+
+    Parameters
+    ----------
+    graphs
+        Names, files or recipes of Max-Cut graphs. By default the paper's sixteen.
+    out
+        The folder for the CSV files, the figures and index.html. Other files in it are kept.
+    seed
+        The same seed gives the same numbers.
+    """
+    from tickbit.paper import reproduce as paper  # loads pandas and matplotlib
+
+    result = paper.reproduce(out, graphs or None, seed, threads=threads)
+    if json:
+        tables = {name: table.to_dict("records") for name, table in result.tables.items()}
+        files = [str(file) for file in result.files]
+        say_json(vars(result) | {"tables": tables, "page": str(result.page), "files": files})
+        return
+    say("Mean absolute error of the predicted c*, against simulation:", "bold")
+    errors = result.mean_errors
+    say_table((name, f"{errors[m]:.3f}") for m, name in METHOD_NAMES.items() if m in errors)
+    say(f"Wrote {len(result.files)} files with seed {result.seed}. Open {result.page}")
