@@ -14,7 +14,8 @@ Source = Annotated[
     Parameter(
         name="PROBLEM",
         allow_leading_hyphen=False,
-        help='A file, a name such as G1 or demo, or a recipe such as "torus:side=50,seed=1".',
+        help="A file, - for standard input, a name such as G1 or demo, or a recipe such as "
+        '"torus:side=50,seed=1".',
     ),
 ]
 
@@ -27,19 +28,32 @@ class Reading:
     Parameters
     ----------
     format
-        The file's format, where its name and contents do not tell.
+        The file's format, where its name and contents do not tell: rudy, biqmac-qubo,
+        mqlib-qubo, orlib, qbsolv, dimod-coo, dimacs, mtx, edgelist, matrix or tickbit.
     maximize
-        Whether a QUBO is to be maximised.
+        The sense of a QUBO, in place of its format's.
     kind
-        What a matrix holds: maxcut, ising or qubo.
+        What a matrix or a list of edges holds: maxcut, ising or qubo.
     instance
-        Which problem to take from a file that holds several.
+        Which problem to take from a file that holds several, from 1.
+    sum_repeats
+        Add up all lines of a pair, mirrored ones too, instead of refusing repeats.
+    columns
+        The columns of an edge list that hold the nodes and the weight, as from,to,km or 1,2,4.
+    decimal
+        The decimal mark of an edge list, where it could be taken for a thousands separator.
+    fields
+        A file with one field for each spin, for --kind ising.
     """
 
     format: str | None = None
-    maximize: bool | None = None
+    maximize: Annotated[bool | None, Parameter(negative="--minimize")] = None
     kind: str | None = None
     instance: int | None = None
+    sum_repeats: Annotated[bool, Parameter(show_default=False)] = False
+    columns: str | None = None
+    decimal: str | None = None
+    fields: str | None = None
 
     def load(self, source: str) -> "tb.Problem":
         """Read the problem, and say how it was read."""
@@ -52,8 +66,9 @@ class Reading:
         """The shell words that read the same problem again."""
         words = [source]
         for field in fields(self):
-            if (value := getattr(self, field.name)) is not None:
-                words.append(f"--{field.name}" if value is True else f"--{field.name}={value}")
+            if (value := getattr(self, field.name)) is not field.default:
+                option = "--minimize" if value is False else f"--{field.name.replace('_', '-')}"
+                words.append(option if isinstance(value, bool) else f"{option}={value}")
         return shlex.join(words)
 
 

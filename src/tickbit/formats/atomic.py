@@ -1,14 +1,24 @@
 """Writing a file all at once or not at all."""
 
+import bz2
+import gzip
+import lzma
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tickbit.model.errors import InputError
+
+_PACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".xz": partial(lzma.open, mode="wb"),
+}
 
 
 @contextmanager
@@ -26,6 +36,14 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 yield file
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_text(path: str | os.PathLike[str], pieces: Iterable[str]) -> None:
+    """Write UTF-8 text atomically, and compressed if the name ends in .gz, .bz2 or .xz."""
+    packer = _PACKERS.get(Path(path).suffix.lower(), nullcontext)
+    with atomic_write(path) as file, packer(file) as stream:
+        for piece in pieces:
+            stream.write(piece.encode())
 
 
 @contextmanager

@@ -13,8 +13,8 @@ from tickbit.model import wiring
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of, whole_number
 from tickbit.model.errors import InputError
-from tickbit.model.matrices import from_triplets, mirrored, require_size
-from tickbit.model.problem import Problem
+from tickbit.model.matrices import require_size
+from tickbit.model.problem import Problem, maxcut_of
 
 __all__ = ["complete", "planar", "random", "regular", "sk", "torus", "toy"]
 
@@ -89,8 +89,7 @@ def toy(number: int) -> Problem:
     if number > len(toys):
         raise InputError(f"the toys are numbered 1 to {len(toys)}, not {number}")
     n, pairs, weight = toys[number - 1]
-    matrix = from_triplets(n, pairs[0], pairs[1], np.full(pairs.shape[1], weight))
-    return Problem.from_maxcut(mirrored(matrix), labels=range(1, n + 1))
+    return maxcut_of(range(1, n + 1), pairs[0], pairs[1], np.full(pairs.shape[1], weight))
 
 
 def _prepare(n: int, edges: int, weights: str, seed: int) -> np.random.Generator:
@@ -101,9 +100,7 @@ def _prepare(n: int, edges: int, weights: str, seed: int) -> np.random.Generator
 
 
 def _graph(n: int, pairs: wiring.Pairs, weights: str, rng: np.random.Generator) -> Problem:
-    values = _weights(weights, pairs.shape[1], rng)
-    couplings = mirrored(from_triplets(n, pairs[0], pairs[1], -values))
-    return Problem(couplings, np.zeros(n), 0.0, "maxcut", True, range(n))
+    return maxcut_of(range(n), pairs[0], pairs[1], _weights(weights, pairs.shape[1], rng))
 
 
 def _weights(name: str, count: int, rng: np.random.Generator) -> Floats:

@@ -1,7 +1,7 @@
 """The problem: an Ising energy, and the way back to the user's own objective."""
 
 import copy
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -9,15 +9,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickbit.model.arrays import Floats, frozen
+from tickbit.model.arrays import Floats, Integers, frozen
 from tickbit.model.checks import real_array, real_number, spin_array
 from tickbit.model.errors import InputError
+from tickbit.model.exact import SAFE_BITS, exact_form
 from tickbit.model.matrices import (
     Labels,
     Matrix,
     from_triplets,
     labelled_matrix,
     mirrored,
+    upper_triplets,
     without_diagonal,
 )
 from tickbit.model.origin import Origin
@@ -62,6 +64,7 @@ class Problem:
     maximize: bool
     labels: Labels
     origin: Origin | None = None
+    _qubo_terms: tuple[Floats, float] | None = None  # diagonal and offset, which h and H round
 
     def __post_init__(self) -> None:
         matrix = self._couplings
@@ -70,8 +73,10 @@ class Problem:
             matrix.eliminate_zeros()
         for array in (matrix.data, matrix.indices, matrix.indptr, self.fields):
             frozen(array)
+        if self._qubo_terms:
+            frozen(self._qubo_terms[0])
         for name, values in (("coupling", matrix.data), ("field", self.fields)):
-            largest = np.abs(values).max(initial=0)
+            largest = max(values.max(initial=0), -values.min(initial=0))
             if largest and not 1 / _MAX_WEIGHT <= largest <= _MAX_WEIGHT:
                 raise InputError(
                     f"the largest {name} is {largest:g}; rescale the problem so that it lies "
@@ -82,8 +87,8 @@ class Problem:
     def from_maxcut(cls, weights: Any, *, labels: Iterable[Hashable] | None = None) -> Self:
         """The maximum cut of a graph, as J = -w (Eq. 2).
 
-        `weights` is a symmetric matrix (dense or sparse), a NetworkX graph or {(u, v): weight}.
-        Self-loops are dropped: no cut holds one.
+        `weights` is a symmetric matrix (dense or sparse), a NetworkX graph, a pandas table of
+        edges or {(u, v): weight}. Self-loops are dropped: no cut holds one.
         """
         matrix, found = labelled_matrix("weights", weights, symmetric=True)
         fields = np.zeros(len(found))
@@ -100,9 +105,11 @@ class Problem:
     ) -> Self:
         """The energy -s'Js/2 - h's + offset. A positive J favours equal spins, unlike dimod's.
 
-        `couplings` is a symmetric matrix with a zero diagonal, a NetworkX graph or {(u, v): J}.
-        `fields` is one value for each spin, or {label: h}.
+        `couplings` is a symmetric matrix with a zero diagonal, a NetworkX graph, a pandas table
+        of edges or {(u, v): J}. `fields` is one value for each spin, or {label: h}.
         """
+        if hasattr(fields, "to_dict"):  # a pandas Series goes by its labels, not by its order
+            fields = fields.to_dict()  # type: ignore[union-attr]
         named_fields = fields if isinstance(fields, Mapping) else ()
         matrix, found = labelled_matrix(
             "couplings", couplings, symmetric=True, more_labels=named_fields
@@ -114,6 +121,7 @@ class Problem:
         return cls(matrix, _field_vector(fields, names), offset, "ising", False, names)
 
     @classmethod
+    @np.errstate(over="ignore", invalid="ignore")  # such weights are refused on construction
     def from_qubo(
         cls,
         q: Any,
@@ -124,15 +132,17 @@ class Problem:
     ) -> Self:
         """The value x'Qx + offset of binary x = (1 + s)/2.
 
-        `q` is any square matrix, or {(u, v): bias}. Q[u, v] and Q[v, u] add up.
+        `q` is any square matrix, a pandas table of terms or {(u, v): bias}.
+        Q[u, v] and Q[v, u] add up.
         """
         matrix, found = labelled_matrix("q", q, symmetric=False)
         linear, pairs = matrix.diagonal(), mirrored(without_diagonal(matrix))
+        maximize, offset = flag("maximize", maximize), real_number("offset", offset)
         sign = -1.0 if maximize else 1.0
         fields = -sign * (linear / 2 + pairs.sum(axis=1) / 4)
-        constant = real_number("offset", offset) + float(linear.sum() / 2 + pairs.sum() / 8)
-        names = _named(found, labels)
-        return cls(pairs * (-sign / 4), fields, sign * constant, "qubo", bool(maximize), names)
+        constant = sign * (offset + float(linear.sum() / 2 + pairs.sum() / 8))
+        couplings, names = pairs * (-sign / 4), _named(found, labels)
+        return cls(couplings, fields, constant, "qubo", maximize, names, None, (linear, offset))
 
     @classmethod
     def from_bqm(cls, bqm: Any) -> Self:
@@ -148,6 +158,32 @@ class Problem:
         sites = np.arange(len(labels))
         terms = np.r_[rows, sites], np.r_[columns, sites], np.r_[biases, linear]
         return cls.from_qubo(from_triplets(len(labels), *terms), offset, labels=labels)
+
+    def to_bqm(self) -> Any:
+        """A dimod model with the same labels and `energy`: binary for a QUBO, else of spins."""
+        try:
+            import dimod
+        except ImportError as error:
+            raise ImportError("to_bqm needs dimod: pip install dimod") from error
+        if self.kind == "qubo":
+            vartype, sign = "BINARY", -1.0 if self.maximize else 1.0
+            pairs, linear, offset = self.to_qubo()
+        else:
+            vartype, sign = "SPIN", -1.0
+            pairs, linear, offset = self._couplings, self.fields, -self.offset
+        rows, columns, biases = upper_triplets(pairs)
+        terms = sign * linear, (rows, columns, sign * biases), sign * offset
+        return dimod.BQM.from_numpy_vectors(*terms, vartype, variable_order=self.labels)
+
+    def to_qubo(self) -> tuple[Matrix, Floats, float]:
+        """Symmetric P, a vector a and a number b such that `objective` is x'Px/2 + a'x + b."""
+        factor = -0.5 if self.kind == "maxcut" else -1.0 if self.maximize else 1.0
+        pairs = self._couplings * (-4 * factor)
+        if self._qubo_terms:
+            return pairs, *self._qubo_terms
+        linear = 2 * factor * (self._couplings.sum(axis=1) - self.fields)
+        at_zero = 0.0 if self.kind == "maxcut" else float(self.objective(-np.ones(self.n)))
+        return pairs, linear, at_zero
 
     @property
     def couplings(self) -> Matrix:
@@ -195,22 +231,19 @@ class Problem:
 
     def energy(self, spins: ArrayLike) -> Any:
         """H of one state (n,), as a float, or of each row of (replicas, n), as an array."""
-        states = spin_array("spins", spins, self.n)
-        rows = np.atleast_2d(states)
-        energies = np.empty(len(rows))
-        step = max(1, _BATCH // max(self.n, 1))
-        for first in range(0, len(rows), step):
-            batch = np.ascontiguousarray(rows[first : first + step].T, np.float64)
-            pull = self._couplings @ batch / 2 + self.fields[:, None]
-            energies[first : first + step] = self.offset - np.einsum("ir,ir->r", batch, pull)
-        return energies if states.ndim == 2 else energies[0]
+        return self._evaluate(spins, self._exact_energies if self._sums_round else self._energies)
 
     def objective(self, spins: ArrayLike) -> Any:
-        """The cut, QUBO value or energy of one state (n,), or of each row of (replicas, n)."""
+        """The cut, QUBO value or energy of one state (n,), or of each row of (replicas, n).
+
+        With integer weights it is exact wherever a float64 can hold the true value.
+        """
+        if self._sums_round and self.kind == "maxcut":
+            return self._evaluate(spins, self._exact_cuts)
         return self.objective_at(self.energy(spins))
 
     def objective_at(self, energy: Any) -> Any:
-        """The objective of states that have this energy."""
+        """The objective of states that have this energy. Past 2**53 it rounds; see `objective`."""
         if self.kind == "maxcut":
             return (self._total_weight - energy) / 2
         return 0.0 - energy if self.maximize else energy
@@ -219,13 +252,58 @@ class Problem:
     def _total_weight(self) -> float:
         return 0.0 - float(self._couplings.data.sum()) / 2
 
+    @cached_property
+    def _sums_round(self) -> bool:
+        """Whether the weights are so large that sums of whole numbers may be rounded."""
+        size = np.abs(self._couplings.data).sum() + np.abs(self.fields).sum() + abs(self.offset)
+        return bool(size >= 2.0**SAFE_BITS)
+
+    def _evaluate(self, spins: ArrayLike, of_columns: Callable[[Floats], Floats]) -> Any:
+        states = spin_array("spins", spins, self.n)
+        rows = np.atleast_2d(states)
+        values = np.empty(len(rows))
+        step = max(1, _BATCH // max(self.n, 1))
+        for first in range(0, len(rows), step):
+            batch = np.ascontiguousarray(rows[first : first + step].T, np.float64)
+            values[first : first + step] = of_columns(batch)
+        return values if states.ndim == 2 else values[0]
+
+    def _energies(self, s: Floats) -> Floats:
+        pull = (self._couplings @ s) * 0.5 + self.fields[:, None]
+        energies: Floats = self.offset - np.einsum("ir,ir->r", s, pull)
+        return energies
+
+    def _exact_energies(self, s: Floats) -> Floats:
+        if not self._qubo_terms:
+            return exact_form(self._couplings * -0.5, -self.fields, self.offset, s, s)
+        (pairs, linear, offset), x = self.to_qubo(), (1 + s) / 2
+        values = exact_form(pairs * 0.5, linear, offset, x, x)
+        return 0.0 - values if self.maximize else values
+
+    def _exact_cuts(self, s: Floats) -> Floats:
+        return exact_form(-self._couplings, self.fields, 0.0, (1 + s) / 2, (1 - s) / 2)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies go through the constructor, so that they are read-only too."""
         settings = self.offset, self.kind, self.maximize, self.labels, self.origin
-        return type(self), (self._couplings, self.fields, *settings)
+        return type(self), (self._couplings, self.fields, *settings, self._qubo_terms)
 
     def __repr__(self) -> str:
         return f"Problem(kind={self.kind!r}, n={self.n}, edges={self.edges})"
+
+
+def maxcut_of(labels: Labels, rows: Integers, columns: Integers, weights: Floats) -> Problem:
+    """The cut of checked edges, each listed once and none a loop, with the fewest copies."""
+    couplings = mirrored(from_triplets(len(labels), rows, columns, weights))
+    np.negative(couplings.data, out=couplings.data)
+    return Problem(couplings, np.zeros(len(labels)), 0.0, "maxcut", True, labels)
+
+
+def flag(name: str, value: object) -> bool:
+    """`value` as a bool. Text such as "false" is refused, because it would count as true."""
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def require_problem(problem: object) -> None:

@@ -18,9 +18,9 @@ def pair_count(n: int) -> int:
     return n * (n - 1) // 2
 
 
-def pair_keys(n: int, pairs: Pairs) -> Integers:
+def pair_keys(n: int, pairs: Pairs | tuple[Integers, Integers]) -> Integers:
     """One number for each pair, the same in both directions."""
-    keys: Integers = pairs.min(axis=0).astype(np.int64) * n + pairs.max(axis=0)
+    keys: Integers = np.minimum(*pairs).astype(np.int64) * n + np.maximum(*pairs)
     return keys
 
 

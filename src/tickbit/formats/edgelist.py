@@ -1,0 +1,146 @@
+"""Edge lists: CSV, TSV, weighted edge lists and SNAP's files, with numbers or text as labels."""
+
+import re
+from array import array
+from collections import defaultdict
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+
+from tickbit.formats.labels import is_garbled, labels_of
+from tickbit.formats.layout import Layout, layout_of
+from tickbit.formats.numbered import preamble
+from tickbit.formats.options import Options
+from tickbit.formats.source import Source, at_line
+from tickbit.formats.table import Decimals, table_rows
+from tickbit.formats.terms import Terms
+from tickbit.model.arrays import Integers
+from tickbit.model.edges import Triplets
+from tickbit.model.errors import InputError
+from tickbit.model.matrices import Labels, require_size
+
+SNAP_COUNTS = r"(?i)nodes:\s*\d+\s+edges:\s*(\d{1,30})"
+
+
+def read_edgelist(source: Source, options: Options) -> Terms:
+    """One edge a row. Integer labels are sorted, and text stays in order of appearance."""
+    layout = layout_of(source, options)
+    mark = options.decimal or ("," if layout.delimiter == ";" else ".")
+    labels, triplets = _read_numbers(source, layout, mark) or _read_cells(
+        source, layout, Decimals(mark, stated=bool(options.decimal))
+    )
+    found = len(triplets[2])
+    if (stated := re.search(SNAP_COUNTS, preamble(source))) and found < int(stated[1]):
+        raise InputError(
+            f"a comment counts {int(stated[1]):,} edges, but there are {found:,}; "
+            "is the file cut short? If not, remove that comment"
+        )
+    _settle_first_row(layout, labels, triplets)
+
+    def line_of(row: int) -> int:
+        return next(islice(table_rows(source, layout.delimiter, layout.start), row, None))[0]
+
+    kind = options.kind or "maxcut"
+    notes = layout.notes if layout.places[2:] else (*layout.notes, "unit weights")
+    return Terms(
+        labels, triplets, kind, "sums" if kind == "qubo" else "pairs", line_of, notes=notes
+    )
+
+
+def _read_numbers(source: Source, layout: Layout, mark: str) -> tuple[Labels, Triplets] | None:
+    """The quick way, for plain integer labels. None leaves the file to `_read_cells`."""
+    types = dict(zip(layout.places, ("i8", "i8", "f8"), strict=False))
+    dtype = np.dtype([(str(place), types.get(place, "U1")) for place in range(layout.width)])
+    parts = []
+    for _, block in source.blocks(layout.start):
+        if any(sign in block for sign in '"#%' + ("." if mark == "," else "")):
+            return None
+        if _has_leading_zero(block):
+            return None
+        lines = (block.replace(",", ".") if mark == "," else block).split("\n")
+        try:
+            table = np.loadtxt(lines, dtype, comments=None, delimiter=layout.delimiter, ndmin=1)
+        except ValueError:
+            return None
+        parts.append([table[str(place)].copy() for place in layout.places])
+    ends = np.concatenate([part[side] for side in (0, 1) for part in parts])
+    size = len(ends) // 2
+    weights = np.concatenate([part[2] for part in parts]) if layout.places[2:] else np.ones(size)
+    parts.clear()
+    if not np.isfinite(weights).all():
+        return None
+    labels, places = _numbered(ends)
+    return labels, (places[:size], places[size:], weights)
+
+
+def _has_leading_zero(block: str) -> bool:
+    """Whether a cell starts like 007, which is text. A regular expression is far slower."""
+    text = np.frombuffer(f"\n{block}".encode(), np.uint8)
+    is_digit, before = (text - ord("0")) < 10, text[:-2]
+    in_number = is_digit[:-2] | (before == ord(".")) | (before == ord("+")) | (before == ord("-"))
+    return bool(((text[1:-1] == ord("0")) & is_digit[2:] & ~in_number).any())
+
+
+def _numbered(ids: Integers) -> tuple[Labels, Integers]:
+    """The different ids in order, and the place of each id among them."""
+    low, high = int(ids.min()), int(ids.max())
+    if high - low > 4 * len(ids):
+        labels, places = np.unique(ids, return_inverse=True)
+        return tuple(labels.tolist()), places.astype(np.int32)
+    ids -= low  # dense ids need no sorting
+    used = np.zeros(high - low + 1, np.bool_)
+    used[ids] = True
+    if used.all():
+        return range(low, high + 1), ids.astype(np.int32)
+    return tuple((np.flatnonzero(used) + low).tolist()), (used.cumsum(dtype=np.int32) - 1)[ids]
+
+
+def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> tuple[Labels, Triplets]:
+    index: dict[str, int] = defaultdict(count().__next__)
+    ends, weights = array("i"), array("d")
+    (u, v, *weight), needed = layout.places, max(layout.places) + 1
+    for line, cells in table_rows(source, layout.delimiter, layout.start):
+        if not needed <= len(cells) <= layout.width:
+            cause = f"expected {layout.width} cells, but found {len(cells)}: {cells!r:.60}"
+            raise at_line(line, cause, "".join(cells))
+        known = len(index)
+        ends.extend((index[cells[u]], index[cells[v]]))
+        if len(index) > known:
+            _require_labels(line, cells[u], cells[v])
+        weights.append(decimals.number(line, cells[weight[0]]) if weight else 1.0)
+    decimals.check()
+    require_size(len(index), len(weights))
+    spelled: list[Any] = labels_of(list(index))  # several cells may spell one label
+    labels = sorted(set(spelled)) if isinstance(spelled[0], int) else list(dict.fromkeys(spelled))
+    place_of = {label: place for place, label in enumerate(labels)}
+    places = np.array([place_of[label] for label in spelled], np.int32)[np.asarray(ends)]
+    return tuple(labels), (places[::2], places[1::2], np.asarray(weights))
+
+
+def _require_labels(line: int, *cells: str) -> None:
+    for cell in cells:
+        if not cell.strip():
+            raise at_line(line, "a node's cell is empty")
+        if is_garbled(cell):
+            cause = f"the label {cell!r:.40} holds a line break or a control character"
+            raise at_line(line, cause, cell)
+
+
+def _settle_first_row(layout: Layout, labels: Labels, triplets: Triplets) -> None:
+    """Refuse a guessed header whose names are nodes, and a first edge that touches no other."""
+    if layout.doubtful is None:
+        return
+    line, cells = layout.doubtful
+    first, second = (cells[place].strip() for place in layout.places[:2])
+    if line < layout.start:
+        is_settled = isinstance(labels[0], int) or not {first, second} & set(labels)
+    else:
+        rows, columns, _ = triplets
+        is_settled = len(rows) == 1 or bool((np.minimum(rows, columns)[1:] < 2).any())
+    if not is_settled:
+        raise at_line(
+            line,
+            f"{cells!r:.60} may be a header or an edge; pass --columns with its names if it is a "
+            "header, or with numbers, as in --columns 1,2, if it is not",
+        )

@@ -1,0 +1,108 @@
+"""Matrices: Matrix Market, NumPy's .npy and .npz, SciPy's .npz, and rows of text."""
+
+import re
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from tickbit.formats.archive import decoding, read_array
+from tickbit.formats.numbered import COUNT, counted_terms
+from tickbit.formats.options import Options
+from tickbit.formats.rows import Rows, header, require_count
+from tickbit.formats.source import ZIP_SIGNATURE, Source, at_line, naming, open_source
+from tickbit.formats.terms import Terms
+from tickbit.model.arrays import Floats
+from tickbit.model.checks import real_array, real_number
+from tickbit.model.errors import InputError
+from tickbit.model.matrices import labelled_matrix
+
+NPY_SIGNATURE = b"\x93NUMPY"
+
+_BANNER = (
+    r"%+\s*matrixmarket\s+matrix\s+(coordinate|array)\s+(real|double|integer|pattern)"
+    r"\s+(general|symmetric)"
+)
+
+
+def read_mtx(source: Source, options: Options) -> Terms:
+    """Matrix Market. Not by `scipy.io.mmread`, which takes the weights 1,5 and 1x for 1."""
+    line, banner = next(source.statements("#"), (1, ""))
+    if not (match := re.fullmatch(_BANNER, banner.lower())):
+        cause = f"expected the banner of a real, general or symmetric matrix, not {banner!r:.70}"
+        raise at_line(line, cause, banner)
+    layout, field, symmetry = match.groups()
+    sizes = ["rows", "columns", "entries"][: 3 if layout == "coordinate" else 2]
+    line, n, width, *count = header(source, r"\s+".join([COUNT] * len(sizes)), " ".join(sizes))
+    if n != width:
+        raise at_line(line, f"the matrix must be square, not {n:,} by {width:,}")
+    rows, kind, symmetric = Rows(source, line + 1), options.kind or "maxcut", symmetry != "general"
+    if count:
+        terms = counted_terms(rows, range(1, n + 1), count[0], (2 if field == "pattern" else 3,))
+        return replace(terms, kind=kind, listing="pairs" if symmetric else "entries")
+    values = rows.numbers([1]).ravel()
+    require_count(line, n * (n + 1) // 2 if symmetric else n * n, len(values), "entries")
+    columns, places = np.triu_indices(n) if symmetric else np.divmod(np.arange(n * n), max(n, 1))
+    triplets = places[values != 0], columns[values != 0], values[values != 0]
+    return Terms(range(1, n + 1), triplets, kind, "pairs" if symmetric else "entries")
+
+
+def read_matrix(source: Source, options: Options) -> Terms:
+    """A square matrix, whose meaning only the user knows."""
+    if options.kind is None:
+        raise InputError(
+            "a matrix does not say what it holds; pass --kind maxcut (weights), "
+            "--kind ising (couplings) or --kind qubo (Q)"
+        )
+    arrays = _npz(source) if source.starts_with(ZIP_SIGNATURE) else {"matrix": _array(source)}
+    fields = next((arrays.pop(name) for name in ("fields", "h") if name in arrays), None)
+    offset = real_number("offset", arrays.pop("offset", 0.0))
+    if len(arrays) != 1:
+        found = ", ".join(arrays) or "none"
+        raise InputError(f"expected one matrix, and perhaps 'fields' and 'offset'; found {found}")
+    if (fields is not None and options.kind != "ising") or (offset and options.kind == "maxcut"):
+        raise InputError(f"--kind {options.kind} would lose the fields or offset in the file")
+    matrix, labels = labelled_matrix("the matrix", arrays.popitem()[1], symmetric=False)
+    entries = matrix.tocoo()
+    triplets = entries.row, entries.col, entries.data
+    return Terms(labels, triplets, options.kind, "entries", fields=fields, offset=offset)
+
+
+def with_fields(terms: Terms, path: Path) -> Terms:
+    """The couplings in `terms`, with the vector in a .npy or text file as their fields."""
+    if terms.kind != "ising" or terms.fields is not None:
+        raise InputError("--fields is for couplings without fields, read with --kind ising")
+    with naming(path):
+        fields = real_array("fields", _array(open_source(path)))
+        if fields.size != len(terms.labels) or fields.squeeze().ndim > 1:
+            raise InputError(f"expected {len(terms.labels):,} fields, not shape {fields.shape}")
+    return replace(terms, fields=fields.ravel(), notes=(*terms.notes, f"fields from {path.name}"))
+
+
+def _array(source: Source) -> Any:
+    if not source.starts_with(NPY_SIGNATURE):
+        return _text_matrix(source)
+    with source.open() as file, decoding():
+        return read_array(file)
+
+
+def _text_matrix(source: Source) -> Floats:
+    _, line = next(source.statements(), (0, ""))
+    delimiter = next((mark for mark in ";," if mark in line.partition("#")[0]), None)
+    if delimiter == "," and re.search(r"\d\s+[-+\d]", line):  # those are decimal commas
+        delimiter = None
+    return Rows(source, 1, delimiter=delimiter).numbers()
+
+
+def _npz(source: Source) -> dict[str, Any]:
+    with source.open() as file, zipfile.ZipFile(file) as archive, decoding():
+        if "format.npy" not in (names := archive.namelist()):
+            return {name.removesuffix(".npy"): read_array(archive.open(name)) for name in names}
+        file.seek(0)
+        matrix = sparse.load_npz(file)
+        if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
+            matrix.check_format(full_check=True)
+        return {"matrix": matrix}

@@ -1,0 +1,154 @@
+"""Lines of numbers, read a block at a time, with the line's number in every complaint."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from tickbit.formats.source import Source, at_line
+from tickbit.model.arrays import Floats
+from tickbit.model.edges import Triplets
+from tickbit.model.errors import InputError
+from tickbit.model.matrices import require_size
+
+_TRIPLET = np.dtype("i4,i4,f8")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The lines from `start` to before `stop`, but for comments, which begin with one of `marks`.
+
+    A line's leading `tag`, such as the "e" of DIMACS, is not part of its row.
+    """
+
+    source: Source
+    start: int
+    marks: str = "#%"
+    stop: int | None = None
+    tag: str = ""
+    delimiter: str | None = None
+
+    def line_of(self, row: int) -> int:
+        """The number of the line that holds this row."""
+        return next(islice(self.source.statements(self.marks, self.start), row, None))[0]
+
+    def numbers(self, widths: Iterable[int] | None = None) -> Floats:
+        """A table of finite numbers, with rows as long as the first, which is one of `widths`."""
+        width = self._width(widths)
+        tables = [self._parse(first, lines, width) for first, lines in self._blocks()]
+        return np.concatenate(tables) if tables else np.empty((0, width))
+
+    def triplets(self, nodes: range, widths: Iterable[int] = (3,), remedy: str = "") -> Triplets:
+        """Lines "i j weight", as places in `nodes` and weights. Lines "i j" have weight 1."""
+        width = self._width(widths)
+        parts: list[Triplets] = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
+        count = 0
+        for first, lines in self._blocks():
+            i, j, *weights = self._columns(first, lines, width)
+            faulty = _outside(i, nodes) | _outside(j, nodes)
+            if faulty.any():
+                row = int(faulty.argmax())
+                node = i[row] if _outside(i, nodes)[row] else j[row]
+                known = f"{nodes.start} to {nodes.stop - 1:,}"
+                cause = f"node {node:.16g} is not among the nodes {known}{remedy}"
+                raise at_line(self.line_of(count + row), cause)
+            i, j = ((column - nodes.start).astype(np.int32) for column in (i, j))
+            parts.append((i, j, weights[0].copy() if weights else np.ones(len(i))))
+            count += len(i)
+        require_size(0, count)
+        rows, columns, values = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return rows, columns, values
+
+    def _blocks(self) -> Iterator[tuple[int, list[str]]]:
+        """Runs of lines that hold a row or more, with the comments blanked."""
+        noise = rf"[{self.marks}].*" + (rf"|{self.tag}(?=[ \t]+[^\s#])" if self.tag else "")
+        for first, block in self.source.blocks(self.start):
+            if self.stop is not None and first >= self.stop:
+                return
+            if any(mark in block for mark in self.marks + self.tag):
+                block = re.sub(rf"(?m)^[^\S\n]*(?:{noise})|#.*", "", block)
+            lines = block.split("\n")[: None if self.stop is None else self.stop - first]
+            if self.delimiter:  # only without one does loadtxt skip lines of blanks
+                lines = [line.strip().rstrip(self.delimiter) for line in lines]
+            if any(map(str.strip, lines)):
+                yield first, lines
+
+    def _width(self, allowed: Iterable[int] | None) -> int:
+        choices = list(allowed or ())
+        for _, lines in self._blocks():
+            width = len(next(filter(str.strip, lines)).split(self.delimiter))
+            return width if width in choices or not choices else choices[-1]
+        return choices[-1] if choices else 0
+
+    def _columns(self, first: int, lines: list[str], width: int) -> list[Any]:
+        if width == 3:
+            try:  # quicker, since whole numbers are the cheapest to parse
+                table = np.loadtxt(lines, _TRIPLET, comments=None, ndmin=1)
+            except ValueError:
+                pass
+            else:
+                if np.isfinite(table["f2"]).all():
+                    return [table["f0"], table["f1"], table["f2"]]
+        return list(self._parse(first, lines, width).T)
+
+    def _parse(self, first: int, lines: list[str], width: int) -> Floats:
+        try:
+            table = np.loadtxt(lines, comments=None, delimiter=self.delimiter, ndmin=2)
+        except ValueError:
+            pass
+        else:
+            if table.shape[1] == width and np.isfinite(table).all():
+                return table
+        numbered = enumerate(lines, first)
+        return np.array(
+            [self._row(number, line, width) for number, line in numbered if line.strip()]
+        )
+
+    def _row(self, number: int, line: str, width: int) -> list[float]:
+        cells = line.split(self.delimiter)
+        if len(cells) != width:
+            cause = f"expected {width} numbers, but found {len(cells)} in {line.strip()!r:.60}"
+            raise at_line(number, cause, line)
+        return [finite_number(number, cell) for cell in cells]
+
+
+def finite_number(line: int, cell: str) -> float:
+    """The number in a cell of this line."""
+    try:
+        value = float(cell)
+    except ValueError:
+        raise at_line(line, f"{cell.strip()!r:.40} is not a number", cell) from None
+    if not math.isfinite(value):
+        raise at_line(line, f"{cell.strip()!r:.40} is not a finite number")
+    return value
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds digits that make a number, with a decimal point or comma."""
+    return bool(re.fullmatch(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", cell.strip()))
+
+
+def header(source: Source, pattern: str, form: str, marks: str = "#%", start: int = 1) -> list[int]:
+    """The number of the first line that is no comment, and the counts in it."""
+    for number, line in source.statements(marks, start):
+        if match := re.fullmatch(pattern, line.partition("#")[0].strip(), re.IGNORECASE):
+            return [number, *map(int, match.groups())]
+        raise at_line(number, f"expected the header {form!r}, but found {line!r:.60}", line)
+    raise InputError(f"the file ends before the header {form!r}")
+
+
+def require_count(line: int, stated: int, found: int, what: str, remedy: str = "") -> None:
+    """Refuse a file that does not hold what the header on this line says."""
+    if found != stated:
+        verdict = "; is the file cut short?" if found < stated else ""
+        cause = f"the header counts {stated:,} {what}, but there are {found:,}{verdict}{remedy}"
+        raise at_line(line, cause)
+
+
+def _outside(column: Any, nodes: range) -> Any:
+    outside = (column < nodes.start) | (column >= nodes.stop)
+    return outside | (column % 1 != 0) if column.dtype.kind == "f" else outside

@@ -1,0 +1,5 @@
+"""Saving and loading problems and results, without pickle."""
+
+from tickbit.storage.records import load, save
+
+__all__ = ["load", "save"]
