@@ -17,8 +17,11 @@ from tickbit.theory.medium import medium_of
 from tickbit.theory.settings import theory_schedule
 
 _CRITERION, _BURN_IN = 0.5, 0.2  # the paper's protocol
-_GRID = np.array([1, 1.05, 1.1, 1.2, 1.4, 1.6, 1.8, 2.1, 2.5, 3, 4])  # C(1) >= 1 - 2/c
-_FINE_SPINS = 2000  # larger problems take every other point
+_FINE_GRID = 1, 1.02, 1.05, 1.1, 1.2, 1.4, 1.6, 1.8, 2.1, 2.5, 3
+_COARSE_GRID = 1, 1.04, 1.1, 1.6, 2.5
+_FINE_SPINS = 4096  # larger problems take the coarse grid
+_SURE_C = 4.0  # a spin flips with probability at most 1/c, so C(1) >= 1 - 2/c
+_RESOLUTION = 0.06  # the widest interval to interpolate in, as a share of c
 _ROUNDS = 4
 
 
@@ -40,13 +43,15 @@ def predicted_c1(problem: Problem, c: ArrayLike, i0: Schedule = None, ticks: int
 def crossing(problem: Problem, schedule: Floats) -> tuple[float, Floats, Floats]:
     """The first c at which C(1) reaches 0.5, with every c that was tried and its C(1)."""
     curve = _curve(problem, schedule)
-    c = _GRID[:: 1 if problem.n <= _FINE_SPINS else 2].copy()
+    c = np.array(_FINE_GRID if problem.n <= _FINE_SPINS else _COARSE_GRID)
     c1 = curve(c)
+    if c1.max() < _CRITERION:
+        c, c1 = np.append(c, _SURE_C), np.append(c1, curve(np.array([_SURE_C])))
     for _ in range(_ROUNDS):
         c_star, low, high = _interpolate(c, c1)
-        if high - low <= 0.03 * c_star**2:  # C(1) bends less and less as c grows
+        if high - low <= _RESOLUTION * low:
             break
-        near = c_star + np.array([-1, 1]) * (high - low) / 8
+        near = c_star + np.array([-1, 1]) * max((high - low) / 8, _RESOLUTION / 3)
         near = near[(low < near) & (near < high)]
         places = np.searchsorted(c, near)
         c, c1 = np.insert(c, places, near), np.insert(c1, places, curve(near))

@@ -53,7 +53,7 @@ def fixed_point(
         step = np.tanh(_inputs(problem, means, i0)) - means
         if np.abs(step).max(initial=0) <= tolerance:
             return means
-        stiffness = -i0 * np.vdot(step, couplings @ step) / np.vdot(step, step)
+        stiffness = -i0 * (step * (couplings @ step)).sum() / (step * step).sum()
         means = np.clip(means + step / (1 + max(stiffness, 0)), -1, 1)
     raise InputError(
         f"no fixed point to within {tolerance:g} after {max_steps:,} steps; "

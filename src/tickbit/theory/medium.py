@@ -19,7 +19,7 @@ from tickbit.theory import lanczos
 Singles: TypeAlias = NDArray[np.float32]  # ample for a closure, and several times quicker
 
 _BULK_EDGE = 2.1  # a random matrix ends at 2 (Wigner), a finite one a little beyond
-_BULK_STEPS, _MODE_STEPS = 24, 32
+_PROBE_STEPS, _BULK_NODES, _MODE_STEPS = 16, 24, 32
 _PROBED_SPINS, _MAX_PROBES = 20_000, 32  # a spectrum's noise falls with spins times probes
 _ONE_MODE = 10  # n overlap^2 of a single mode is chi-squared, and passes this once in 600
 _HALVINGS = 5  # up to 32 groups
@@ -32,11 +32,16 @@ class Medium:
 
     Attributes
     ----------
+    n : int
+        The number of spins.
     unit : float
         What couplings and fields are divided by, to keep them in single precision's range.
     couplings : (sites, sites) array, sparse or dense
     fields, strengths : (sites,) arrays
         h and sqrt(D).
+    echoes : (sites,) array
+        How much of a spin comes back in its own field: (sqrt(D_i) + sum_j J_ij^2 / sqrt(D_j)) / 2.
+        To first order, it follows its neighbours as much as they follow it.
     shares, coupled : (sites,) arrays
         Each site's share of all spins, and of those that have neighbours.
     collective : (modes, sites) array
@@ -45,10 +50,12 @@ class Medium:
         A quadrature rule for the bulk of the spectrum.
     """
 
+    n: int
     unit: float
     couplings: Any
     fields: Singles
     strengths: Singles
+    echoes: Singles
     shares: Singles
     coupled: Singles
     collective: Singles
@@ -59,20 +66,21 @@ class Medium:
 def medium_of(problem: Problem) -> Medium:
     """Reduce a problem, with a fixed number of products by J."""
     matrix, n = problem.couplings, problem.n
-    strengths = np.sqrt(matrix.power(2).sum(axis=1))
+    strengths, returns = _strengths(matrix)
     unit = float(max(strengths.max(), np.abs(problem.fields).max())) or 1.0
-    eigenvalues, weights, collective = _split_spectrum(matrix, strengths)
+    eigenvalues, weights, collective = _split_spectrum(matrix, strengths, returns)
     bulk, coupled = np.abs(eigenvalues) <= _BULK_EDGE, strengths > 0
     spins = Medium(
+        n,
         unit,
         sparse.csr_array((_single(matrix.data / unit), matrix.indices, matrix.indptr), (n, n)),
         _single(problem.fields / unit),
         _single(strengths / unit),
+        _single((strengths + returns) / (2 * unit)),
         _single(np.full(n, 1 / n)),
         _single(coupled / max(coupled.sum(), 1)),
         _single(collective),
-        eigenvalues[bulk],
-        weights[bulk] / weights[bulk].sum(),
+        *_gauss_rule(eigenvalues[bulk], weights[bulk]),
     )
     # Fields give every spin a mean of its own, which no grouping keeps.
     return spins if problem.fields.any() or not problem.edges else _grouped(spins)
@@ -82,13 +90,26 @@ def _single(values: Any) -> Singles:
     return np.asarray(values, np.float32)
 
 
-def _split_spectrum(matrix: Matrix, strengths: Floats) -> tuple[Floats, Floats, Floats]:
+def _strengths(matrix: Matrix) -> tuple[Floats, Any]:
+    """sqrt(D_i), and sum_j J_ij^2 / sqrt(D_j)."""
+    squares = matrix.power(2)
+    strengths = np.sqrt(squares.sum(axis=1))
+    return strengths, squares @ _reciprocal(strengths)
+
+
+def _reciprocal(values: Floats) -> Floats:
+    return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
+
+
+def _split_spectrum(
+    matrix: Matrix, strengths: Floats, returns: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Nodes and weights for the spectrum of K, and its collective modes."""
     n, coupled = len(strengths), strengths > 0
     if not matrix.nnz:
         return np.zeros(1), np.ones(1), np.zeros((0, n))
-    inverse = np.divide(1, strengths, out=np.zeros(n), where=coupled)
-    scaling = np.sqrt(inverse / np.sqrt(inverse @ (matrix.power(2) @ inverse) / coupled.sum()))
+    inverse = _reciprocal(strengths)
+    scaling = np.sqrt(inverse / np.sqrt(inverse @ returns / coupled.sum()))
     if coupled.sum() <= lanczos.DENSE_SPINS:
         (sites,) = np.nonzero(coupled)
         dense = matrix[sites][:, sites].toarray() * np.outer(scaling[sites], scaling[sites])
@@ -106,11 +127,17 @@ def _quadrature(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> tuple[Fl
     """Lanczos quadrature from fixed probes."""
     rng, count = np.random.default_rng(0), np.clip(_PROBED_SPINS // coupled.sum(), 1, _MAX_PROBES)
     probes = (lanczos.unit(rng.choice([-1.0, 1.0], len(coupled)) * coupled) for _ in range(count))
-    rules = [lanczos.after(apply, probe, _BULK_STEPS) for probe in probes]
+    rules = [lanczos.after(apply, probe, _PROBE_STEPS) for probe in probes]
     values = np.concatenate([rule.values for rule in rules])
     weights = np.concatenate([rule.vectors[0] ** 2 for rule in rules])
     # K has no trace. Moving the nodes to say so would move the edges, which are already accurate.
     return values, weights * np.exp(-np.average(values, weights=weights) * values.clip(-2, 2))
+
+
+def _gauss_rule(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """A short quadrature rule with the same leading moments."""
+    rule = lanczos.after(values.__mul__, lanczos.unit(np.sqrt(weights)), _BULK_NODES)
+    return rule.values, rule.vectors[0] ** 2
 
 
 def _collective(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> Floats:
@@ -135,6 +162,7 @@ def _grouped(spins: Medium) -> Medium:
         couplings=_single((average @ spins.couplings @ members).toarray()),
         fields=_single(average @ spins.fields),
         strengths=_single(average @ spins.strengths),
+        echoes=_single(average @ spins.echoes),
         shares=_single(spins.shares @ members),
         coupled=_single(spins.coupled @ members),
         collective=_single(spins.collective @ average.T),
