@@ -78,19 +78,23 @@ def _table_sections(tables: Tables) -> list[Section]:
     table1, sizes, properties = tables["table1"], tables["tableS2"], tables["tableS3"]
     ends = zip(table1["five_runs_low"], table1["five_runs_high"], strict=True)
     ranges = [f"{low:.2f} to {high:.2f}" for low, high in ends]
-    dynamic = " The dynamic method is tickbit's own." if "c_dynamic" in table1 else ""
     return [
         Section(
             "Table 1: the threshold c*",
             [
                 "Runs start at random and last 40 ticks at I₀ max. C(1) leaves out the first 8, "
                 "a step that the paper's text does not give. The range under “five runs give” is "
-                f"that of {REPEATS} repeats of the paper's own sweep.{dynamic}"
+                f"that of {REPEATS} repeats of the paper's own sweep. The dynamic method is ours."
             ],
             _table(table1.assign(five_runs=ranges), _THRESHOLDS),
             remarks=dict([*remarks.on_simulation(table1), *remarks.on_conventions(table1)]),
         ),
-        Section("Table S2: the graphs", [remarks.matches(sizes, *_SIZES)], _table(sizes, _SIZES)),
+        Section(
+            "Table S2: the graphs",
+            [remarks.matches(sizes, *_SIZES)],
+            _table(sizes.fillna({"printed_type": ""}), _SIZES | {"printed_type": "printed type"}),
+            remarks=dict(remarks.on_planarity(sizes)),
+        ),
         Section(
             "Table S3: properties of the graphs",
             [
@@ -104,6 +108,7 @@ def _table_sections(tables: Tables) -> list[Section]:
 
 def _figure_sections(tables: Tables, panels: Mapping[str, Sequence[Panel]]) -> list[Section]:
     said = {
+        "figure1": remarks.on_flat_traces(tables["figure1"], tables["tableS2"]),
         "figure3": remarks.on_scores(tables["figure3"], tables["table1"]),
         "figure4": remarks.on_boundaries(tables["figure4"]),
         "figureS2": remarks.on_sensitivity(tables["figureS2"]),
@@ -119,9 +124,8 @@ def _figure_sections(tables: Tables, panels: Mapping[str, Sequence[Panel]]) -> l
 
 
 def _table(table: pd.DataFrame, headings: Mapping[str, str]) -> Table:
-    columns = [name for name in headings if name in table]
-    rows = [[row["graph"], *(_cell(row, c) for c in columns)] for row in table.to_dict("records")]
-    return Table(["graph", *(headings[name] for name in columns)], rows)
+    rows = [[row["graph"], *(_cell(row, c) for c in headings)] for row in table.to_dict("records")]
+    return Table(["graph", *headings.values()], rows)
 
 
 def _cell(row: Mapping[Any, Any], column: str) -> str:

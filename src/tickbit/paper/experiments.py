@@ -8,7 +8,6 @@ import numpy as np
 
 import tickbit as tb
 from tickbit import theory
-from tickbit.theory.predict import METHODS
 
 Row: TypeAlias = dict[str, Any]
 
@@ -43,8 +42,7 @@ class Experiments:
         # The published scaling, in which sigma divides twice, but with an accurate integral.
         i0 = self._published_i0() / theory.published_scale(problem)
         row["c_spectral_accurate_gain"] = tb.predict(problem, "spectral", i0).c_star
-        if "dynamic" in METHODS:
-            row["c_dynamic"] = tb.predict(problem, "dynamic").c_star
+        row["c_dynamic"] = tb.predict(problem, "dynamic").c_star
         yield row
 
     def sizes(self) -> Iterator[Row]:

@@ -91,7 +91,7 @@ def _errors(table: pd.DataFrame, ax: Axes) -> None:
 
 def _bars(table: pd.DataFrame, columns: dict[str, str], label: str, ax: Axes) -> None:
     axes(ax, ylabel=label)
-    shown = table.filter(list(columns)).rename(columns=columns)
+    shown = table[list(columns)].rename(columns=columns)
     places, width = np.arange(len(shown)), 0.8 / shown.shape[1]
     for offset, name in enumerate(shown.columns):
         bars = ax.bar(places - 0.4 + width * (offset + 0.5), shown[name], width, label=name)

@@ -86,6 +86,26 @@ def on_conventions(table: pd.DataFrame) -> Remarks:
         )
 
 
+def on_planarity(sizes: pd.DataFrame) -> Remarks:
+    if len(crowded := sizes.query("printed_type == 'planar' and edges > 3 * nodes - 6")):
+        yield (
+            "“Planar” is only a family name",
+            f"A planar graph has at most 3N - 6 edges, fewer than {', '.join(crowded['graph'])}.",
+        )
+
+
+def on_flat_traces(energies: pd.DataFrame, sizes: pd.DataFrame) -> Remarks:
+    """With unit weights, the energy equals the number of edges only if no edge is cut."""
+    late = energies.query("c == 1").tail(10).merge(sizes)
+    if ((late["weights"] == "+1") & (late["energy"] == late["edges"])).all():
+        yield (
+            "The flat line is the strongest oscillation",
+            "The paper's text describes an energy that swings between two values at c = 1. In this "
+            "run all spins align and then flip together at every tick. Both states cut no edge, so "
+            "the energy stays at its maximum.",
+        )
+
+
 def on_scores(sweep: pd.DataFrame, table1: pd.DataFrame) -> Remarks:
     rows = sweep.dropna().merge(table1[["graph", "c_sim"]])
     first = rows[rows["c"] >= rows["c_sim"]].groupby("graph", sort=False).first()
@@ -93,7 +113,7 @@ def on_scores(sweep: pd.DataFrame, table1: pd.DataFrame) -> Remarks:
         best = rows.groupby("graph")["score"].max()[first.index]
         yield (
             "The threshold is not the c to run with",
-            f"At the first c past c* the score is {_each(first.index, first['score'], '.2f')}. "
+            f"At the first c past c* the ratio is {_each(first.index, first['score'], '.2f')}. "
             f"At the best c it is {_each(best.index, best, '.2f')}.",
         )
 
@@ -113,7 +133,7 @@ def on_boundaries(table: pd.DataFrame) -> Remarks:
 def on_sensitivity(table: pd.DataFrame) -> Remarks:
     errors = table.pivot_table("error", "r", "method")[list(PAPER_METHODS)]
     yield (
-        "The paper: R matters little, and the IPR method is closer",
+        "Does R matter, and is the IPR method closer?",
         f"From R = 5 to 20 the mean errors change by at most {np.ptp(errors, axis=0).max():.3f}. "
         f"The IPR method is the closer of the two at {(errors['ipr'] < errors['spectral']).sum()} "
         f"of the {len(errors)} values of R.",

@@ -33,11 +33,12 @@ def compute(graphs: Graphs, seed: int, threads: int | None, report: Report) -> T
 
     c_sim = printed["printed_c_sim"]
     table1 = gather(graphs, lambda name, e: e.thresholds(c_sim[name]), between(report, 0, 0.7))
+    sizes = with_printed(gather(graphs, lambda _, e: e.sizes()))
     properties = gather(chosen, lambda _, e: e.properties())
     sweep = gather(chosen, lambda _, e: e.sweep(), between(report, 0.7, 0.9))
     tables = {
         "table1": with_printed(table1),
-        "tableS2": with_printed(gather(graphs, lambda _, e: e.sizes())),
+        "tableS2": sizes.join(printed["printed_type"], on="graph"),
         "tableS3": with_printed(properties.merge(table1[["graph", "c_sim"]])),
         "figure1": gather(list(graphs)[:1], lambda _, e: e.energies([1, 2, 3])),
         "figure2": gather(graphs, lambda _, e: e.energies([1, 1.1, 1.2, 1.4, 1.6, 1.8, 2])),
@@ -47,7 +48,7 @@ def compute(graphs: Graphs, seed: int, threads: int | None, report: Report) -> T
         "figureS4": sweep[["graph", "c", "c1", "alternation", "amplitude"]],
     }
     if small := [name for name, problem in graphs.items() if problem.n < _SMALL]:
-        thresholds = table1.filter(["graph", "c_sim", "c_spectral", "c_dynamic"])
+        thresholds = table1[["graph", "c_sim", "c_spectral", "c_dynamic"]]
         tables["figureS3"] = gather(small, lambda _, e: e.gains()).merge(thresholds)
     return tables
 
@@ -55,17 +56,14 @@ def compute(graphs: Graphs, seed: int, threads: int | None, report: Report) -> T
 def mean_errors(table1: pd.DataFrame) -> dict[str, float]:
     """The mean absolute error of each method against our simulated thresholds."""
     methods = ["spectral", "ipr", "spectral_written", "ipr_written", "dynamic"]
-    errors = table1.filter([f"c_{method}" for method in methods]).sub(table1["c_sim"], axis=0)
-    return {name.removeprefix("c_"): float(errors[name].abs().mean()) for name in errors.columns}
+    return {m: float((table1[f"c_{m}"] - table1["c_sim"]).abs().mean()) for m in methods}
 
 
 def _errors(predicted: pd.DataFrame, table1: pd.DataFrame) -> pd.DataFrame:
     """Figure S2. The dynamic method has no R, so it repeats one value."""
-    if "c_dynamic" in table1:
-        dynamic = table1.assign(method="dynamic", c_star=table1["c_dynamic"])
-        dynamic = dynamic.merge(predicted[["graph", "r"]].drop_duplicates())
-        predicted = pd.concat([predicted, dynamic[predicted.columns]])
-    rows = predicted.merge(table1[["graph", "c_sim", "printed_c_sim"]])
+    dynamic = table1.assign(method="dynamic", c_star=table1["c_dynamic"])
+    dynamic = dynamic.merge(predicted[["graph", "r"]].drop_duplicates())[predicted.columns]
+    rows = pd.concat([predicted, dynamic]).merge(table1[["graph", "c_sim", "printed_c_sim"]])
     rows["error"] = (rows["c_star"] - rows["c_sim"]).abs()
     rows["error_against_printed"] = (rows["c_star"] - rows["printed_c_sim"]).abs()
     groups = rows.groupby(["method", "r"], sort=False)

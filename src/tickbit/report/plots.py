@@ -107,6 +107,7 @@ def autocorrelation(result: Threshold | Advice | Prediction, ax: Axes | None = N
 def quality(result: Advice | Threshold, ax: Axes | None = None, *, name: str = "objective") -> Axes:
     """The mean final objective against c, with the thresholds and the advice in `result`.
 
+    A band covers the values of c that are nearly as good as the advice.
     `name` says what the objective is, such as `problem.objective_name`.
     """
     _require(result, Advice, Threshold)
@@ -115,6 +116,7 @@ def quality(result: Advice | Threshold, ax: Axes | None = None, *, name: str = "
         _points(ax, result.c, result.objective, 0.0)
     else:
         _points(ax, result.scanned_c, result.scanned_objective, result.scanned_error)
+        ax.axvspan(*result.c_range, color=GREEN, alpha=0.1, linewidth=0)
         if result.scanned_c[-1] > 8:
             drawing.log_x(ax, 1, result.scanned_c[-1])
     return _mark(ax, result)
@@ -183,7 +185,6 @@ def _mark(ax: Axes, result: Threshold | Advice | Prediction) -> Axes:
     elif isinstance(result, Threshold):
         _mark_measured(ax, result)
     else:
-        ax.axvspan(*result.c_range, color=GREEN, alpha=0.1, linewidth=0)
         ax.axvline(result.c, color=GREEN, linewidth=2, label=f"advice c = {result.c:g}")
         _mark_measured(ax, result.threshold)
         _mark_predicted(ax, result.predicted)
@@ -199,4 +200,5 @@ def _mark_measured(ax: Axes, threshold: Threshold) -> None:
 def _mark_predicted(ax: Axes, predicted: Mapping[str, float]) -> None:
     for method, c in predicted.items():
         colour, dashes = METHOD_STYLES[method]
-        ax.axvline(c, color=colour, ls=dashes, lw=1.5, label=f"{METHOD_NAMES[method]} {c:.2f}")
+        label = f"{METHOD_NAMES[method]} c* = {c:.2f}"
+        ax.axvline(c, color=colour, linestyle=dashes, linewidth=1.5, label=label)

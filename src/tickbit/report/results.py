@@ -159,12 +159,12 @@ def _run_page(run: Run, threads: int | None) -> Page:
         Panel(
             "Spins",
             partial(plots.spin_raster, recorded),
-            f"One replica, dark for +1. Period 2 shows as stripes or checks. {history_note}",
+            f"One replica, dark for +1. Period 2 makes a row alternate. {history_note}",
         ),
         Panel(
             "Flips",
             partial(_flips, recorded),
-            "In the same replica. In an oscillation most of the spins that update also flip; at "
+            "Over the same ticks. In an oscillation most of the spins that update also flip; at "
             "high temperature half do, and in a settled state few.",
         ),
         Panel(f"Final {name}", partial(_histogram, run), "Of every replica."),
