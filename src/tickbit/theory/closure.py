@@ -95,8 +95,8 @@ def _respond(
     echo = reaction.astype(np.float32) * medium.echoes
     centre = medium.fields - echo * means
     centre += (medium.couplings @ means.T).T
-    blur = (np.pi / 2 * spread).astype(np.float32) * medium.strengths**2
-    width = blur + temperature**2
+    blur: Singles = (np.pi / 2 * spread).astype(np.float32) * medium.strengths**2
+    width = blur + np.float32(temperature) ** 2
     sharpness, cubic = 1 / np.sqrt(width), _ERF_CUBIC * (blur / width) ** 2
     up, up_slope = _blurred_tanh((centre + echo) * sharpness, cubic)
     down, down_slope = _blurred_tanh((centre - echo) * sharpness, cubic)
@@ -124,7 +124,7 @@ class _CollectiveNoise:
 
     The paths are ranked by amplitude and given normal quantiles in a low-discrepancy order, so
     that a few of them cover the amplitude's law evenly (array quasi-Monte Carlo). A lone path
-    follows the median size of each amplitude instead.
+    gets fixed signs, but in the lowest mode, where luck would decide, it follows the median.
     """
 
     def __init__(self, medium: Medium, paths: int) -> None:
@@ -146,15 +146,16 @@ class _CollectiveNoise:
         fresh = np.maximum((1 - means * means) @ self.coupled - kept / self.bulk_share, 0)
         amplitudes = self.projector @ means.T
         sizes = np.abs(amplitudes)
+        kicks = self._normals(sizes) * np.sqrt(fresh)
         if self.paths == 1:
-            kicks = np.sqrt(sizes**2 + fresh * _MEDIAN_SIZE**2) - sizes
-        else:
-            kicks = self._normals(sizes) * np.sqrt(fresh)
+            kicks[0] = np.sqrt(sizes[0] ** 2 + fresh * _MEDIAN_SIZE**2) - sizes[0]
         outwards = (kicks * np.copysign(1, amplitudes)).astype(np.float32)
         means += outwards.T @ self.modes
         means.clip(-1, 1, out=means)
 
     def _normals(self, sizes: Singles) -> Floats:
+        if self.paths == 1:
+            return self.shifts.choice([-1.0, 1.0], (len(sizes), 1))
         ranks = _ranks(sizes.reshape(len(sizes), -1, self.paths)).reshape(sizes.shape)
         places = self.places + self.shifts.integers(self.paths, size=(len(sizes), 1))
         normals: Floats = self.quantiles[np.take_along_axis(places, ranks, 1) % self.paths]

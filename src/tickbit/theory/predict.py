@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of
 from tickbit.model.errors import InputError
@@ -114,6 +116,8 @@ def _caveats(problem: Problem, asked: str, criterion: Criterion, c_star: float) 
         yield "The paper has no dynamic method, so this is its IPR method."
     if problem.fields.any():
         yield "The paper's methods ignore this problem's fields."
+    if criterion.published and (np.abs(problem.couplings.data) != 1).any():
+        yield "The published conventions were made for weights of +-1 and depend on their scale."
     if criterion.published and c_star == PUBLISHED_RANGE[1]:
         yield f"The published search stops at c = {c_star:g}; its criterion asks for more."
     if criterion.method == "ipr" and not low_spectrum(problem, criterion.n_modes).converged:
