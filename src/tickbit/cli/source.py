@@ -41,7 +41,7 @@ class Reading:
     columns
         The columns of an edge list that hold the nodes and the weight, as from,to,km or 1,2,4.
     decimal
-        The decimal mark of an edge list, where it could be taken for a thousands separator.
+        The decimal mark of a table, where it could be taken for a thousands separator.
     fields
         A file with one field for each spin, for --kind ising.
     """

@@ -1,7 +1,6 @@
 """A value for each label, as a CSV file: a solution out, a warm start in."""
 
 import os
-import re
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
@@ -46,7 +45,7 @@ def read_assignment(path: str | os.PathLike[str], problem: Problem) -> Spins:
 
 def _places(labels: Labels) -> dict[str, int]:
     """The place of each label by its cell, and by its bare text, as a person would type it."""
-    cells = {re.sub(r"\r\n?", "\n", cell_of(label)): k for k, label in enumerate(labels)}
+    cells = {cell_of(label): place for place, label in enumerate(labels)}
     return {text_of(cell): place for cell, place in cells.items()} | cells
 
 

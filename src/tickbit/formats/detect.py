@@ -33,7 +33,7 @@ def format_of(source: Source, options: Options) -> str:
         return signed
     head = [(k, line.partition(" #")[0].strip()) for k, line in islice(source.statements(), 4)]
     if not head:
-        raise InputError("the file is empty, or holds only comments")
+        raise InputError("the file holds only comments and empty lines")
     (number, first), lines = head[0], [line for _, line in head]
     suffixed, cells = _BY_SUFFIX.get(plain_suffix(source.name)), _cells(first)
     if suffixed in (None, "edgelist") and _may_be_small_matrix(lines, options):
@@ -45,7 +45,7 @@ def format_of(source: Source, options: Options) -> str:
         return "orlib"
     if suffixed not in (None, "edgelist") or options.columns:
         return suffixed or "edgelist"
-    if len(cells) > 3 and all(map(is_number, cells)) and _is_square(source, len(cells), options):
+    if _is_wide_matrix(source, cells, options):
         return "matrix"
     if suffixed or named_ends(cells) or re.search("[,;|]", first):
         return "edgelist"
@@ -77,7 +77,7 @@ def _by_signature(source: Source) -> str | None:
 
 
 def _cells(line: str) -> list[str]:
-    return re.split(r"\s*[;,]\s*|\s+", line.strip(";,"))
+    return re.split(r"\s*[;,]\s*|\s+", line.replace('"', "").strip(";,"))
 
 
 def _is_rudy_header(line: str) -> bool:
@@ -97,6 +97,10 @@ def _may_be_small_matrix(lines: list[str], options: Options) -> bool:
     return bool(options.kind or is_triangular or (matrix == matrix.T).all())
 
 
-def _is_square(source: Source, width: int, options: Options) -> bool:
-    rows = sum(1 for _ in islice(source.statements(), width + 1))
-    return rows == width or (options.kind is not None and rows < width)
+def _is_wide_matrix(source: Source, cells: list[str], options: Options) -> bool:
+    """Whether the first row is too wide for an edge, and the user or a square shape says matrix."""
+    if len(cells) <= 3 or 2 * sum(map(is_number, cells)) <= len(cells):
+        return False
+    return bool(options.kind) or len(list(islice(source.statements(), len(cells) + 1))) == len(
+        cells
+    )

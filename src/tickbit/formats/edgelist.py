@@ -3,12 +3,13 @@
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count, islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from tickbit.formats.labels import is_garbled, labels_of
+from tickbit.formats.labels import is_garbled, is_missing, labels_of, remarks_on
 from tickbit.formats.layout import Layout, layout_of
 from tickbit.formats.numbered import preamble
 from tickbit.formats.options import Options
@@ -26,10 +27,9 @@ SNAP_COUNTS = r"(?i)nodes:\s*\d+\s+edges:\s*(\d{1,30})"
 def read_edgelist(source: Source, options: Options) -> Terms:
     """One edge a row. Integer labels are sorted, and text stays in order of appearance."""
     layout = layout_of(source, options)
-    mark = options.decimal or ("," if layout.delimiter == ";" else ".")
-    labels, triplets = _read_numbers(source, layout, mark) or _read_cells(
-        source, layout, Decimals(mark, stated=bool(options.decimal))
-    )
+    decimals = Decimals.of(layout.delimiter, options.decimal)
+    plain = _read_numbers(source, layout, decimals.expected)
+    labels, triplets = plain or _read_cells(source, layout, decimals)
     found = len(triplets[2])
     if (stated := re.search(SNAP_COUNTS, preamble(source))) and found < int(stated[1]):
         raise InputError(
@@ -43,6 +43,8 @@ def read_edgelist(source: Source, options: Options) -> Terms:
 
     kind = options.kind or "maxcut"
     notes = layout.notes if layout.places[2:] else (*layout.notes, "unit weights")
+    if isinstance(labels[0], str):
+        notes += tuple(remarks_on(cast(Sequence[str], labels)))
     return Terms(
         labels, triplets, kind, "sums" if kind == "qubo" else "pairs", line_of, notes=notes
     )
@@ -99,6 +101,7 @@ def _numbered(ids: Integers) -> tuple[Labels, Integers]:
 def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> tuple[Labels, Triplets]:
     index: dict[str, int] = defaultdict(count().__next__)
     ends, weights = array("i"), array("d")
+    gaps: dict[str, int] = {}  # cells such as NaN, which among words may be labels
     (u, v, *weight), needed = layout.places, max(layout.places) + 1
     for line, cells in table_rows(source, layout.delimiter, layout.start):
         if not needed <= len(cells) <= layout.width:
@@ -108,8 +111,13 @@ def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> tuple[Lab
         ends.extend((index[cells[u]], index[cells[v]]))
         if len(index) > known:
             _require_labels(line, cells[u], cells[v])
+            gaps = {cell: line for cell in (cells[u], cells[v]) if is_missing(cell)} | gaps
         weights.append(decimals.number(line, cells[weight[0]]) if weight else 1.0)
     decimals.check()
+    others = [cell for cell in index if cell not in gaps] if gaps else []
+    if others and isinstance(labels_of(others)[0], int):
+        cell = min(gaps, key=gaps.__getitem__)
+        raise at_line(gaps[cell], f"{cell.strip()!r} stands where other rows have a node's number")
     require_size(len(index), len(weights))
     spelled: list[Any] = labels_of(list(index))  # several cells may spell one label
     labels = sorted(set(spelled)) if isinstance(spelled[0], int) else list(dict.fromkeys(spelled))

@@ -15,7 +15,8 @@ _AT_RISK = re.compile(
     r"|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/. ]*\d|" + _CONTROL,
     re.IGNORECASE,
 )
-_WHOLE = re.compile(r"(?!0[0-9])[+-]?[0-9]{1,40}(\.[0-9]*)?([eE][+-]?[0-9]{1,2})?")
+_WHOLE = re.compile(r"(?!0\d)[+-]?\d{1,40}(\.\d*)?([eE][+-]?\d{1,2})?")
+_MISSING = re.compile(r"[+-]?(nan|inf)|n/?a|null|none|#[A-Z/0]+[!?]?|[-?]", re.IGNORECASE)
 _LONG_WHOLE = re.compile(rf"{_GUARD}-?[1-9][0-9]{{{_MAX_DIGITS},39}}")
 
 
@@ -23,7 +24,7 @@ def cell_of(label: Hashable) -> str:
     """The text to store for a label, with an apostrophe before any that is at risk."""
     if isinstance(label, numbers.Integral) and abs(int(label)) < 10**_MAX_DIGITS:
         return str(int(label))
-    text = str(label)
+    text = re.sub(r"\r\n?", "\n", str(label))  # as every line end is read
     return _GUARD + text if _at_risk(text) else text
 
 
@@ -45,6 +46,25 @@ def text_of(cell: str) -> str:
 def is_garbled(cell: str) -> bool:
     """Whether a cell has a line break, a control character or bytes that are not UTF-8."""
     return bool(re.search(_CONTROL, cell.strip())) and not _is_guarded(cell)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is what programs write for a number that they lack."""
+    return bool(_MISSING.fullmatch(cell.strip()))
+
+
+def remarks_on(labels: Sequence[str]) -> list[str]:
+    """What may be slips of the pen, though they may also be meant."""
+    remarks = []
+    words = [label for label in labels if not label.isdecimal()]
+    if 0 < len(words) < len(labels) / 2:
+        remarks.append(f"labels read as text because of {words[0]!r:.40}")
+    seen: dict[str, str] = {}
+    for label in words:
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (twin := seen.setdefault(key, label)) != label:
+            return [*remarks, f"labels such as {twin!r:.40} and {label!r:.40} kept apart"]
+    return remarks
 
 
 def labels_of(cells: Sequence[str]) -> list[int] | list[str]:

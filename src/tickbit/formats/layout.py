@@ -1,15 +1,15 @@
 """Where the edges of an edge list start, and which of its columns hold them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from tickbit.formats.labels import is_missing
 from tickbit.formats.numbered import preamble
 from tickbit.formats.options import Options
 from tickbit.formats.rows import is_number
 from tickbit.formats.source import Source, at_line
-from tickbit.formats.table import SAMPLE, Row, delimiter_of, table_rows
+from tickbit.formats.table import SAMPLE, Row, delimiter_of, is_title, table_rows
 from tickbit.formats.terms import counted
 from tickbit.model.edges import edge_columns, named_ends, named_weights
 from tickbit.model.errors import InputError
@@ -46,7 +46,7 @@ def layout_of(source: Source, options: Options) -> Layout:
     top = _named_header(rows, wanted)
     is_named = top is not None
     if top is None:
-        top = next((k for k, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
+        top = next((k for k, (_, cells) in enumerate(rows) if not is_title(cells)), 0)
     above, rows = top, rows[top:]
     has_header = is_named or _looks_like_header(rows, wanted)
     if len(rows) <= has_header:
@@ -92,13 +92,9 @@ def _named_header(rows: list[Row], wanted: list[str]) -> int | None:
     return None
 
 
-def _is_title(cells: list[str]) -> bool:
-    return len(cells) == 1 and not re.search(r"^\W*\d|\0|\ufffd", cells[0])
-
-
 def _looks_like_header(rows: list[Row], wanted: list[str]) -> bool:
     """Whether the first row has no number, though the second has."""
-    if not rows or any(map(is_number, rows[0][1])):
+    if not rows or any(map(is_number, rows[0][1])) or any(map(is_missing, rows[0][1][2:])):
         return False
     if len(rows) == 1:
         return len(rows[0][1]) > 2
@@ -129,6 +125,7 @@ def _places(names: list[str], sample: list[str], wanted: list[str]) -> list[int]
     if width not in (2, 3):
         raise InputError(
             f"expected two nodes and perhaps a weight, but found {counted(width, 'cell(s)')}; "
-            "name the columns in a header, or pass their numbers, as in --columns 1,2,3"
+            "name the columns in a header, or pass their numbers, as in --columns 1,2,3 "
+            "(for a matrix, pass --format matrix)"
         )
     return list(range(width))

@@ -14,6 +14,7 @@ from tickbit.formats.numbered import COUNT, counted_terms
 from tickbit.formats.options import Options
 from tickbit.formats.rows import Rows, header, require_count
 from tickbit.formats.source import ZIP_SIGNATURE, Source, at_line, naming, open_source
+from tickbit.formats.table import Decimals, delimiter_of, is_title, table_rows
 from tickbit.formats.terms import Terms
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import real_array, real_number
@@ -43,7 +44,7 @@ def read_mtx(source: Source, options: Options) -> Terms:
     if count:
         terms = counted_terms(rows, range(1, n + 1), count[0], (2 if field == "pattern" else 3,))
         return replace(terms, kind=kind, listing="pairs" if symmetric else "entries")
-    values = rows.numbers([1]).ravel()
+    values = rows.numbers()
     require_count(line, n * (n + 1) // 2 if symmetric else n * n, len(values), "entries")
     columns, places = np.triu_indices(n) if symmetric else np.divmod(np.arange(n * n), max(n, 1))
     triplets = places[values != 0], columns[values != 0], values[values != 0]
@@ -57,7 +58,8 @@ def read_matrix(source: Source, options: Options) -> Terms:
             "a matrix does not say what it holds; pass --kind maxcut (weights), "
             "--kind ising (couplings) or --kind qubo (Q)"
         )
-    arrays = _npz(source) if source.starts_with(ZIP_SIGNATURE) else {"matrix": _array(source)}
+    is_npz = source.starts_with(ZIP_SIGNATURE)
+    arrays = _npz(source) if is_npz else {"matrix": _array(source, options.decimal)}
     fields = next((arrays.pop(name) for name in ("fields", "h") if name in arrays), None)
     offset = real_number("offset", arrays.pop("offset", 0.0))
     if len(arrays) != 1:
@@ -65,7 +67,7 @@ def read_matrix(source: Source, options: Options) -> Terms:
         raise InputError(f"expected one matrix, and perhaps 'fields' and 'offset'; found {found}")
     if (fields is not None and options.kind != "ising") or (offset and options.kind == "maxcut"):
         raise InputError(f"--kind {options.kind} would lose the fields or offset in the file")
-    matrix, labels = labelled_matrix("the matrix", arrays.popitem()[1], symmetric=False)
+    matrix, labels = labelled_matrix("the array", arrays.popitem()[1], symmetric=False)
     entries = matrix.tocoo()
     triplets = entries.row, entries.col, entries.data
     return Terms(labels, triplets, options.kind, "entries", fields=fields, offset=offset)
@@ -82,19 +84,26 @@ def with_fields(terms: Terms, path: Path) -> Terms:
     return replace(terms, fields=fields.ravel(), notes=(*terms.notes, f"fields from {path.name}"))
 
 
-def _array(source: Source) -> Any:
+def _array(source: Source, decimal: str | None = None) -> Any:
     if not source.starts_with(NPY_SIGNATURE):
-        return _text_matrix(source)
+        return _text_matrix(source, decimal)
     with source.open() as file, decoding():
         return read_array(file)
 
 
-def _text_matrix(source: Source) -> Floats:
-    _, line = next(source.statements(), (0, ""))
-    delimiter = next((mark for mark in ";," if mark in line.partition("#")[0]), None)
-    if delimiter == "," and re.search(r"\d\s+[-+\d]", line):  # those are decimal commas
-        delimiter = None
-    return Rows(source, 1, delimiter=delimiter).numbers()
+def _text_matrix(source: Source, decimal: str | None) -> Floats:
+    delimiter = delimiter_of(source)
+    decimals = Decimals.of(delimiter, decimal)
+    rows: list[Floats] = []
+    for line, cells in table_rows(source, delimiter):
+        if rows and len(cells) != len(rows[0]):
+            raise at_line(line, f"expected {len(rows[0])} numbers, but found {len(cells)}")
+        if rows or not is_title(cells):
+            rows.append(np.array([decimals.number(line, cell) for cell in cells]))
+    decimals.check()
+    if not rows:
+        raise InputError("the file holds no numbers")
+    return np.array(rows)
 
 
 def _npz(source: Source) -> dict[str, Any]:

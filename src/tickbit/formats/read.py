@@ -32,7 +32,7 @@ _READERS: dict[str, Callable[[Source, Options], Terms]] = {
     "edgelist": read_edgelist,
     "matrix": read_matrix,
 }
-_OWN_OPTIONS = {"orlib": ["instance"], "edgelist": ["columns", "decimal"]}
+_OWN_OPTIONS = {"orlib": ["instance"], "edgelist": ["columns", "decimal"], "matrix": ["decimal"]}
 
 FORMATS = (*_READERS, "tickbit")
 
@@ -70,7 +70,7 @@ def read(
     columns : str or sequence, optional
         The columns of an edge list that hold the two nodes and the weight, by name or from 1.
     decimal : "." or ",", optional
-        The decimal mark of an edge list.
+        The decimal mark of an edge list or a matrix in text.
     fields : path, optional
         A vector of fields h, for `kind="ising"`.
 

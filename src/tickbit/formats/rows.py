@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -30,19 +30,19 @@ class Rows:
     marks: str = "#%"
     stop: int | None = None
     tag: str = ""
-    delimiter: str | None = None
 
     def line_of(self, row: int) -> int:
         """The number of the line that holds this row."""
         return next(islice(self.source.statements(self.marks, self.start), row, None))[0]
 
-    def numbers(self, widths: Iterable[int] | None = None) -> Floats:
-        """A table of finite numbers, with rows as long as the first, which is one of `widths`."""
-        width = self._width(widths)
-        tables = [self._parse(first, lines, width) for first, lines in self._blocks()]
-        return np.concatenate(tables) if tables else np.empty((0, width))
+    def numbers(
+        self,
+    ) -> Floats:
+        """Lines of one finite number each."""
+        tables = [self._parse(first, lines, 1).ravel() for first, lines in self._blocks()]
+        return np.concatenate([np.empty(0), *tables])
 
-    def triplets(self, nodes: range, widths: Iterable[int] = (3,), remedy: str = "") -> Triplets:
+    def triplets(self, nodes: range, widths: Sequence[int] = (3,), remedy: str = "") -> Triplets:
         """Lines "i j weight", as places in `nodes` and weights. Lines "i j" have weight 1."""
         width = self._width(widths)
         parts: list[Triplets] = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
@@ -72,17 +72,15 @@ class Rows:
             if any(mark in block for mark in self.marks + self.tag):
                 block = re.sub(rf"(?m)^[^\S\n]*(?:{noise})|#.*", "", block)
             lines = block.split("\n")[: None if self.stop is None else self.stop - first]
-            if self.delimiter:  # only without one does loadtxt skip lines of blanks
-                lines = [line.strip().rstrip(self.delimiter) for line in lines]
             if any(map(str.strip, lines)):
                 yield first, lines
 
-    def _width(self, allowed: Iterable[int] | None) -> int:
-        choices = list(allowed or ())
+    def _width(self, choices: Sequence[int]) -> int:
+        """That of the first row if it is among the choices, or else the last choice."""
         for _, lines in self._blocks():
-            width = len(next(filter(str.strip, lines)).split(self.delimiter))
-            return width if width in choices or not choices else choices[-1]
-        return choices[-1] if choices else 0
+            width = len(next(filter(str.strip, lines)).split())
+            return width if width in choices else choices[-1]
+        return choices[-1]
 
     def _columns(self, first: int, lines: list[str], width: int) -> list[Any]:
         if width == 3:
@@ -97,7 +95,7 @@ class Rows:
 
     def _parse(self, first: int, lines: list[str], width: int) -> Floats:
         try:
-            table = np.loadtxt(lines, comments=None, delimiter=self.delimiter, ndmin=2)
+            table = np.loadtxt(lines, comments=None, ndmin=2)
         except ValueError:
             pass
         else:
@@ -109,7 +107,7 @@ class Rows:
         )
 
     def _row(self, number: int, line: str, width: int) -> list[float]:
-        cells = line.split(self.delimiter)
+        cells = line.split()
         if len(cells) != width:
             cause = f"expected {width} numbers, but found {len(cells)} in {line.strip()!r:.60}"
             raise at_line(number, cause, line)

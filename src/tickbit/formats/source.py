@@ -118,6 +118,9 @@ def open_source(path: Path | None) -> Source:
     else:
         with path.open("rb") as pipe:
             source = Source(path.name, _drained(pipe))
+    with source.open() as file:
+        if not file.read(1):
+            raise InputError("the file is empty")
     for signature, unpacker in _UNPACKERS.items():
         if source.starts_with(signature):
             with source.open() as packed, unpacker(packed) as file:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from tickbit.formats.rows import finite_number, is_number
 from tickbit.formats.source import Source, at_line
@@ -38,7 +38,7 @@ def table_rows(source: Source, delimiter: str | None, start: int = 1) -> Iterato
     """The rows from line `start` on that are neither empty nor comments."""
     lines = source.lines(start)
     for number, line in lines:
-        if line.lstrip()[:1] in "#%":
+        if line.lstrip()[:1] in "#%":  # or blank
             _require_comment(number, line, delimiter)
             continue
         if '"' in line:
@@ -51,6 +51,11 @@ def table_rows(source: Source, delimiter: str | None, start: int = 1) -> Iterato
             cells.pop()
         if cells:
             yield number, cells
+
+
+def is_title(cells: list[str]) -> bool:
+    """Whether a row above a table is one cell of words."""
+    return len(cells) == 1 and not re.search(r"^\W*\d|\0|\ufffd", cells[0])
 
 
 def _quoted_cells(number: int, lines: Iterator[str], delimiter: str | None) -> list[str]:
@@ -79,6 +84,11 @@ class Decimals:
     stated: bool
     _first_use: dict[str, tuple[int, str]] = field(default_factory=dict)
     _proven: bool = False
+
+    @classmethod
+    def of(cls, delimiter: str | None, decimal: str | None) -> Self:
+        """Expect the user's mark, or else a comma between semicolons and a point elsewhere."""
+        return cls(decimal or ("," if delimiter == ";" else "."), stated=bool(decimal))
 
     def number(self, line: int, cell: str) -> float:
         """The number in a cell of this line."""

@@ -102,7 +102,7 @@ def _edgelist(problem: Problem) -> tuple[list[str], Iterable[str]]:
     if not problem.n:
         raise InputError("an edge list cannot hold a problem without nodes")
     cells = [cell_of(label) for label in problem.labels]
-    survive = labels_of(cells) == list(problem.labels) and not any("\r" in cell for cell in cells)
+    survive = labels_of(cells) == list(problem.labels)
     edges = upper_triplets(-problem.couplings)
     # Loops of weight 0 name the nodes that the edges would leave out, or bring in another order.
     seen, first_seen = np.unique(np.column_stack(edges[:2]), return_index=True)

@@ -46,7 +46,8 @@ def edge_columns(names: Sequence[object], numeric: Sequence[bool], remedy: str) 
     """
     ends, weights = named_ends(names), named_weights(names)
     others = [k for k, name in enumerate(names) if str(name).strip() and k not in ends + weights]
-    if not ends and (len(others) == 2 or (len(others) == 3 and not weights)):
+    in_order = len(others) == 2 if weights else len(others) == len(names) in (2, 3)
+    if not ends and in_order:
         ends, weights, others = others[:2], weights + others[2:], []
     listed = ", ".join(f"{name!r:.30}" for name in names[:12])
     if not ends:

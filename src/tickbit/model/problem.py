@@ -323,8 +323,11 @@ def _named(found: Labels, labels: Iterable[Hashable] | None) -> Labels:
     names = labels if isinstance(labels, range) else tuple(labels)
     if len(names) != len(found):
         raise InputError(f"{len(names)} labels were given for {len(found)} spins")
-    if isinstance(names, tuple) and len(set(names)) != len(names):
-        raise InputError("labels must differ from each other")
+    try:
+        if isinstance(names, tuple) and len(set(names)) != len(names):
+            raise InputError("labels must differ from each other")
+    except TypeError as error:
+        raise InputError(f"labels must be hashable ({error})") from None
     return names
 
 
