@@ -29,7 +29,7 @@ PREDICTORS = {
     "published spectral": ("spectral", True),
     "published ipr": ("ipr", True),
 }
-SEED = 100
+SEED = 200
 
 
 def cut(graph):
@@ -115,8 +115,8 @@ def families():
     yield "qubo independent set", independent_set(generators.random(400, 4000, seed=SEED)), {}
 
 
-def unseen():
-    """Families that played no part in the method's development."""
+def structured():
+    """More families that guided the method's design."""
     rng = np.random.default_rng(SEED)
     graphs = {
         "small world 6": nx.watts_strogatz_graph(1000, 6, 0.2, SEED),
@@ -143,6 +143,40 @@ def unseen():
     yield "Hopfield", low_rank(rng.choice([-1, 1], (20, 150)), 1), {}
     yield "least squares", low_rank(rng.choice([-1, 1], (30, 150)), -1), {}
     yield "colouring QUBO", colouring(generators.random(100, 400, seed=SEED), 4), {}
+
+
+def held_out():
+    """Families that played no part in the method's design. Replace them if they ever do."""
+    rng = np.random.default_rng(SEED)
+    degrees = np.minimum(4 * (1 + rng.pareto(1.8, 1500)), 100)
+    graphs = {
+        "kagome lattice": nx.line_graph(nx.hexagonal_lattice_graph(16, 16, periodic=True)),
+        "ladder": nx.circular_ladder_graph(400),
+        "open cubic lattice": nx.grid_graph((9, 10, 11)),
+        "rook's graph": nx.cartesian_product(nx.complete_graph(16), nx.complete_graph(20)),
+        "Kneser graph": nx.kneser_graph(13, 4),
+        "Paley graph": nx.paley_graph(101).to_undirected(),
+        "Margulis expander": nx.Graph(nx.margulis_gabber_galil_graph(30)),
+        "Chung-Lu": nx.expected_degree_graph(degrees, SEED, selfloops=False),
+        "Waxman": nx.waxman_graph(700, 0.4, 0.1, seed=SEED),
+        "duplication": nx.duplication_divergence_graph(800, 0.5, SEED),
+        "intersection": nx.uniform_random_intersection_graph(600, 300, 0.01, SEED),
+        "relaxed caveman": nx.relaxed_caveman_graph(50, 14, 0.3, SEED),
+        "Southern women": nx.davis_southern_women_graph(),
+    }
+    for name, graph in graphs.items():
+        yield name, cut(graph), {}
+    base = generators.random(700, 10_000, seed=SEED)
+    yield "80% positive", reweighted(base, lambda k: rng.choice([-1, 1], k, p=[0.2, 0.8])), {}
+    yield "Student weights", reweighted(base, lambda k: rng.standard_t(2, k)), {}
+    yield "exponential weights", reweighted(base, lambda k: rng.exponential(size=k)), {}
+    yield "uniform field", tb.Problem.from_ising(base.couplings, np.full(base.n, 4)), {}
+    lattice = generators.torus(10, 3, weights="pm1", seed=SEED).couplings
+    yield "lattice in a field", tb.Problem.from_ising(lattice, 0.2 * rng.normal(size=1000)), {}
+    row = np.kron(np.eye(12), np.ones((12, 12))) + np.kron(np.ones((12, 12)), np.eye(12))
+    yield "assignment QUBO", tb.Problem.from_qubo(row - np.diag(4 - rng.random(144))), {}
+    choose = np.ones((150, 150)) - 2 * 50 * np.eye(150) + rng.normal(size=(150, 150))
+    yield "cardinality QUBO", tb.Problem.from_qubo(choose), {}
 
 
 def other_settings():
@@ -179,7 +213,8 @@ def main():
         "gset": lambda: gset(options.download),
         "look-alikes": look_alikes,
         "families": families,
-        "unseen": unseen,
+        "structured": structured,
+        "held-out": held_out,
         "settings": other_settings,
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -40,8 +40,7 @@ class Medium:
     fields, strengths : (sites,) arrays
         h and sqrt(D).
     echoes : (sites,) array
-        How much of a spin comes back in its own field: (sqrt(D_i) + sum_j J_ij^2 / sqrt(D_j)) / 2.
-        To first order, it follows its neighbours as much as they follow it.
+        How much of a spin comes back in its own field, for b = 1.
     shares, coupled : (sites,) arrays
         Each site's share of all spins, and of those that have neighbours.
     collective : (modes, sites) array
@@ -76,7 +75,7 @@ def medium_of(problem: Problem) -> Medium:
         sparse.csr_array((_single(matrix.data / unit), matrix.indices, matrix.indptr), (n, n)),
         _single(problem.fields / unit),
         _single(strengths / unit),
-        _single((strengths + returns) / (2 * unit)),
+        _single(_echoes(strengths, returns) / unit),
         _single(np.full(n, 1 / n)),
         _single(coupled / max(coupled.sum(), 1)),
         _single(collective),
@@ -95,6 +94,17 @@ def _strengths(matrix: Matrix) -> tuple[Floats, Any]:
     squares = matrix.power(2)
     strengths = np.sqrt(squares.sum(axis=1))
     return strengths, squares @ _reciprocal(strengths)
+
+
+def _echoes(strengths: Floats, returns: Floats) -> Floats:
+    """To first order a spin follows its neighbours (`strengths`), and they follow it (`returns`).
+
+    The sum is scaled to average sqrt(D), so that b stays the mean over the sites.
+    """
+    if not strengths.any():
+        return strengths
+    both = strengths + returns
+    return both / float((both * _reciprocal(strengths)).sum() / np.count_nonzero(strengths))
 
 
 def _reciprocal(values: Floats) -> Floats:
