@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tickbit.engine.run import Run as Run
+    from tickbit.engine.simulate import coloring as coloring
     from tickbit.engine.simulate import simulate as simulate
     from tickbit.formats.read import read as read
     from tickbit.model import generators as generators
@@ -35,6 +36,7 @@ _HOMES = {
     "Problem": "model.problem",
     "Run": "engine.run",
     "Threshold": "studies.measure",
+    "coloring": "engine.simulate",
     "generators": "model.generators",
     "geometric_ramp": "model.schedules",
     "linear_ramp": "model.schedules",

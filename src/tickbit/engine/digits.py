@@ -15,7 +15,7 @@ import numpy as np
 
 from tickbit.engine.counting import LOW_PLANES, MAX_PLANES, spread
 from tickbit.engine.jit import inline, outline
-from tickbit.engine.law import flip_probability
+from tickbit.engine.law import Law, flip_probability
 from tickbit.engine.memory import scratch
 from tickbit.engine.streams import Stream, draw
 from tickbit.engine.vectors import Pointer, Vector, keep_rolled
@@ -33,10 +33,10 @@ def table_size(most_votes: int) -> int:
 
 
 @outline
-def tabulate(p: float, i0: float, unit: float, most_votes: int, tables: Integers) -> None:
+def tabulate(law: Law, unit: float, most_votes: int, tables: Integers) -> None:
     """Tabulate where each digit differs from the last, for all magnitudes that differ in any."""
     group_bits = 0
-    while 8 << group_bits < most_votes and not _saturated(p, i0, unit, (4 << group_bits) - 1):
+    while 8 << group_bits < most_votes and not _saturated(law, unit, (4 << group_bits) - 1):
         group_bits += 1
     tables[0] = group_bits
     for table in range(2 << group_bits):
@@ -45,39 +45,39 @@ def tabulate(p: float, i0: float, unit: float, most_votes: int, tables: Integers
             tables[code] = 0
         for member in range(4):
             margin = 2 * (4 * group + member) + 1
-            opposed = _leading(p, _probability(p, i0, unit, -margin, is_even))
-            sideways = _leading(p, _probability(p, i0, unit, margin, is_even)) ^ opposed
+            opposed = _leading(law, _probability(law, unit, -margin, is_even))
+            sideways = _leading(law, _probability(law, unit, margin, is_even)) ^ opposed
             both = (sideways ^ sideways >> 1) << DIGITS | (opposed ^ opposed >> 1)
             for code in range(_PARITY_CODES):
                 tables[codes + code] |= (both >> (_PARITY_CODES - 1 - code) & 1) << member
 
 
 @inline
-def remainder(p: float, i0: float, unit: float, margin: int, is_even: int) -> float:
+def remainder(law: Law, unit: float, margin: int, is_even: int) -> float:
     """The chance to flip for a lane that tossed only heads: the digits after the tabulated ones."""
-    probability = _probability(p, i0, unit, margin, is_even)
-    return float(probability * 2**DIGITS - _leading(p, probability))
+    probability = _probability(law, unit, margin, is_even)
+    return float(probability * 2**DIGITS - _leading(law, probability))
 
 
 @inline
-def _probability(p: float, i0: float, unit: float, margin: int, is_even: int) -> float:
+def _probability(law: Law, unit: float, margin: int, is_even: int) -> float:
     """The flip probability of a spin that its votes, its own included, back by `margin`."""
     own_vote = is_even if unit > 0 else -is_even
-    return flip_probability(p, i0, (margin - own_vote) * abs(unit))
+    return flip_probability(law, (margin - own_vote) * abs(unit))
 
 
 @inline
-def _leading(p: float, probability: float) -> int:
+def _leading(law: Law, probability: float) -> int:
     """The first DIGITS binary digits. Rounding may reach p, whose digits are those just below."""
-    return int(min(int(probability * 2**DIGITS), math.ceil(p * 2**DIGITS) - 1))
+    return int(min(int(probability * 2**DIGITS), math.ceil(law.p * 2**DIGITS) - 1))
 
 
 @inline
-def _saturated(p: float, i0: float, unit: float, magnitude: int) -> bool:
+def _saturated(law: Law, unit: float, magnitude: int) -> bool:
     """Whether this magnitude has the same leading digits as every larger one."""
     weakest = 2 * magnitude * abs(unit)
-    aligned, opposed = flip_probability(p, i0, weakest), flip_probability(p, i0, -weakest)
-    return _leading(p, aligned) == 0 and _leading(p, opposed) == _leading(p, p)
+    aligned, opposed = flip_probability(law, weakest), flip_probability(law, -weakest)
+    return _leading(law, aligned) == 0 and _leading(law, opposed) == _leading(law, law.p)
 
 
 @inline

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickbit.engine.choice import layout_for
+from tickbit.engine.law import GIBBS
 from tickbit.engine.streams import STREAM_WORDS
 from tickbit.engine.ticking import CLAIMED, COUNTERS, Block, Plan
 from tickbit.engine.vectors import WORDS
@@ -28,6 +29,7 @@ class Settings:
     burn_in: float = 0.2
     trace: bool = False
     history: bool = False
+    update: str = "tick-random"
 
     @property
     def ticks(self) -> int:
@@ -59,12 +61,14 @@ class Ensemble:
             f"{replicas:,} replicas of {problem.n:,} spins over {ticks:,} ticks{kept}",
         )
         self.problem, self.settings = problem, settings
-        self.layout = layout = layout_for(problem, replicas)
-        self.plan = Plan(1 / settings.c, settings.i0.copy(), settings.skipped)
+        self.layout = layout = layout_for(problem, replicas, settings.update)
+        in_place = settings.update != "tick-random"
+        p = np.ones(ticks) if in_place else 1 / settings.c
+        self.plan = Plan(p, settings.i0.copy(), GIBBS, in_place, settings.skipped)
         self.blocks = blocks = -(-replicas // layout.lanes)
 
         slots = max(_SLOTS, ticks + 1) if settings.history else _SLOTS
-        self._states = _aligned_zeros((blocks, slots, layout.state_words))
+        self._states = aligned_zeros((blocks, slots, layout.state_words))
         bits = np.random.SFC64(settings.seed)
         self._streams = bits.random_raw((blocks, layout.segments, STREAM_WORDS))
         if settings.initial is None:
@@ -113,7 +117,7 @@ class Ensemble:
         return frozen(self.layout.unpack(states, self.settings.replicas))
 
 
-def _aligned_zeros(shape: tuple[int, ...]) -> Words:
+def aligned_zeros(shape: tuple[int, ...]) -> Words:
     """Zeros whose vectors do not straddle cache lines."""
     size = math.prod(shape)
     words = np.zeros(size + WORDS, np.uint64)

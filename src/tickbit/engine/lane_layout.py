@@ -3,7 +3,7 @@
 import numpy as np
 
 from tickbit.engine.lanes import CHUNK, LaneKernel
-from tickbit.engine.layout import Layout, segment_bounds
+from tickbit.engine.layout import Layout, Stages, cuts, sorted_sites
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers
 from tickbit.model.matrices import Matrix
@@ -12,10 +12,16 @@ _FULL_SCALE = 2**16 - 4 - CHUNK  # the span of a chunk's sums, with room to roun
 _FLOAT32_ERROR = 1 / 16  # quanta a chunk, from the kernel's arithmetic
 
 
-def lane_layout(matrix: Matrix) -> Layout:
+def lane_nanoseconds(degrees: Integers) -> Floats:
+    """Roughly what each site costs in a tick."""
+    return 40.0 + 1.7 * degrees.astype(np.float64)
+
+
+def lane_layout(matrix: Matrix, stages: Stages | None) -> Layout:
     """Lay out J and h (see `with_fields`) in rows of one word."""
     n, vectors = matrix.shape[0], -(-matrix.shape[0] // WORDS)
-    order = np.argsort(np.diff(matrix.indptr), kind="stable")
+    stage_of = stages.of_site if stages else np.zeros(n, np.int64)
+    order = sorted_sites(stage_of, np.diff(matrix.indptr))
     rows = np.full(n + 1, vectors * WORDS, np.uint32)
     rows[order] = np.arange(n)
     matrix = matrix[order]
@@ -34,12 +40,14 @@ def lane_layout(matrix: Matrix) -> Layout:
     errors = _sums(_sums(np.abs(steps - rounded), starts) + (~totals & 1) + _FLOAT32_ERROR, chunks)
     del steps
 
-    nanoseconds = np.zeros(vectors * WORDS)
-    nanoseconds[:n] = 40 + 1.7 * degrees
+    nanoseconds = lane_nanoseconds(degrees)
+    bounds, spans = cuts(nanoseconds, stage_of, stages)
+    bounds = -(-bounds // WORDS)  # a segment is whole vectors
     owners = np.repeat(np.arange(n, dtype=np.uint32), degrees)
     once = np.flatnonzero(neighbours > owners)
     kernel = LaneKernel(
-        bounds=segment_bounds(nanoseconds.reshape(vectors, WORDS).sum(axis=1)),
+        bounds=bounds,
+        spans=spans if stages else np.minimum(bounds * WORDS, n),
         chunks=chunks.astype(np.uint64),
         starts=starts.astype(np.uint64),
         neighbours=neighbours,

@@ -12,11 +12,10 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tickbit.engine.jit import Index, inline
-from tickbit.engine.law import Tick, flip_probability
+from tickbit.engine.law import Law, Tick, flip_probability
 from tickbit.engine.memory import lanes_of, load, scratch, store
 from tickbit.engine.streams import close_stream, draw, draw_uniform, open_stream
 from tickbit.engine.vectors import (
-    WORDS,
     Pointer,
     Vector,
     convert,
@@ -47,6 +46,7 @@ class LaneKernel(NamedTuple):
     """A problem as rows of weights, in chunks; `lane_layout` builds it."""
 
     bounds: Integers  # the first vector (eight rows) of each segment, and the end
+    spans: Integers  # the first row of each span, and the end
     chunks: Words  # the first chunk of each row, and the end
     starts: Words  # the first entry of each chunk, and the end
     neighbours: Integers
@@ -60,13 +60,12 @@ class LaneKernel(NamedTuple):
     bond_weights: Floats
     few: int = 0  # if set, only this many replicas exist, and vectors would be wasted on them
 
-    def prepare(self, p: float, i0: float, workspace: Integers) -> None:
+    def prepare(self, law: Law, workspace: Integers) -> None:
         """This kernel has no tables."""
 
-    def update(self, segment: int, tick: Tick, stored: Words, workspace: Integers) -> None:
-        """Write one segment's next state."""
-        end = min(self.bounds[segment + 1] * WORDS, len(self.quanta))
-        rows = range(np.uint64(self.bounds[segment] * WORDS), np.uint64(end))
+    def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None:
+        """Write one span's next state."""
+        rows = range(np.uint64(self.spans[span]), np.uint64(self.spans[span + 1]))
         if self.few:
             for row in rows:
                 tick.new[row] = tick.old[row]
@@ -154,19 +153,21 @@ def _bracket(
 ) -> tuple[np.uint64, np.uint64]:
     """The lanes that surely flip, and those that may.
 
-    A lane flips if its noise times 1 + odds is below p, where odds = exp(2 I0 alignment).
+    A lane flips if its noise times rule + odds is below p, where odds = exp(2 I0 alignment).
     """
-    gain: float = min(tick.i0 * kernel.quanta[row] * _GAIN, 2.0**80)
+    gain: float = min(tick.law.i0 * kernel.quanta[row] * _GAIN, 2.0**80)
     bits = multiply_add(alignment, 2 * gain, kernel.margins[row, 0] * gain + ONE)
     bits = where(bits < ONE + _REACH, bits, ONE + _REACH)
     bits = where(bits > ONE - _REACH, bits, ONE - _REACH)
     least_odds = power_of_two(convert(bits, np.int32))
     doubt = np.int32(min(kernel.margins[row, 1] * gain + 2 * POWER_ERROR * OCTAVE, 2 * _REACH))
-    most_odds = least_odds * view(full(64, np.int32(ONE + doubt)), np.float32)  # lines lie above
+    factor = view(full(64, np.int32(ONE + doubt)), np.float32)  # the lines lie above the curve
     low = convert(view(noise, np.int32), np.float32)
-    high = low + 1
-    surely = multiply_add(most_odds, high, high) < tick.p * _LEVELS * (1 - _ROUNDING)
-    maybe = multiply_add(least_odds, low, low) < tick.p * _LEVELS * (1 + _ROUNDING)
+    selected = tick.law.p * _LEVELS
+    surely = multiply_add(least_odds, factor, tick.law.rule) * (low + 1) < selected * (
+        1 - _ROUNDING
+    )
+    maybe = (least_odds + tick.law.rule) * low < selected * (1 + _ROUNDING)
     return pack_bits(surely), pack_bits(maybe)
 
 
@@ -186,7 +187,7 @@ def _finish(
 
 @inline
 def _update_exactly(kernel: LaneKernel, row: Index, lane: Index, tick: Tick, noise: float) -> None:
-    if noise >= tick.p:
+    if noise >= tick.law.p:
         return
     start, stop = kernel.starts[kernel.chunks[row]], kernel.starts[kernel.chunks[row + _NEXT]]
     alignment = 0.0
@@ -194,4 +195,4 @@ def _update_exactly(kernel: LaneKernel, row: Index, lane: Index, tick: Tick, noi
         keep_rolled()
         differs = np.int64(tick.old[kernel.neighbours[entry]] ^ tick.old[row]) >> lane & 1
         alignment += kernel.weights[entry] * (1 - 2 * differs)
-    tick.new[row] ^= np.uint64((noise < flip_probability(tick.p, tick.i0, alignment)) << lane)
+    tick.new[row] ^= np.uint64((noise < flip_probability(tick.law, alignment)) << lane)

@@ -1,4 +1,4 @@
-"""The law of one tick (Algorithm S1), which both kernels follow."""
+"""The law of one update, which both kernels follow."""
 
 import math
 from typing import NamedTuple
@@ -6,20 +6,30 @@ from typing import NamedTuple
 from tickbit.engine.jit import inline
 from tickbit.model.arrays import Words
 
+GIBBS, METROPOLIS = 1.0, 0.0
+
+
+class Law(NamedTuple):
+    """How spins respond during one tick."""
+
+    p: float
+    i0: float
+    rule: float  # GIBBS is the p-bit; METROPOLIS flips more eagerly, and needs p = 1
+
 
 class Tick(NamedTuple):
-    """One step from the `old` state to the `new` one."""
+    """One step from the `old` state to the `new` one. For a sweep in place, they are the same."""
 
     old: Words
     new: Words
-    p: float
-    i0: float
+    law: Law
 
 
 @inline
-def flip_probability(p: float, i0: float, alignment: float) -> float:
+def flip_probability(law: Law, alignment: float) -> float:
     """The chance that a spin s flips, where `alignment` is s times its local field.
 
-    This is p (1 - s tanh(I0 field))/2: one draw settles both whether it updates and to what.
+    For a p-bit this is p (1 - s tanh(I0 field))/2, as in Algorithm S1: one draw settles both
+    whether it updates and to what.
     """
-    return p / (1.0 + math.exp(2.0 * (i0 * alignment)))
+    return law.p / max(1.0, law.rule + math.exp(2.0 * (law.i0 * alignment)))

@@ -1,18 +1,18 @@
 """Where each spin's bits live, and what both kernels need to know about a problem.
 
 A state is an array of 64-bit words, one bit for each replica, set for +1. Sites take rows of 1 or
-WORDS words, sorted by degree so that neighbouring rows do the same work. After them come two
-constant rows, +1 and -1: a field is a bond to one of those.
+WORDS words, sorted by stage, then by degree so that neighbouring rows do the same work. After
+them come two constant rows, +1 and -1: a field is a bond to one of those.
 """
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from tickbit.engine.jit import compiled_protocol
-from tickbit.engine.law import Tick
+from tickbit.engine.law import Law, Tick
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.matrices import Matrix
@@ -24,14 +24,21 @@ _SEGMENTS = 32
 
 @compiled_protocol
 class Kernel(Protocol):
-    """The compiled part of a tick. Segments of one tick can run in any order."""
+    """The compiled part of a tick.
+
+    `update` advances one span of sites. For synchronous ticks the spans are the segments, whose
+    ends are in `bounds`, and they can run in any order. For sweeps in place there is one segment.
+    """
 
     @property
     def bounds(self) -> Integers: ...
 
-    def prepare(self, p: float, i0: float, workspace: Integers) -> None: ...
+    @property
+    def spans(self) -> Integers: ...
 
-    def update(self, segment: int, tick: Tick, stored: Words, workspace: Integers) -> None: ...
+    def prepare(self, law: Law, workspace: Integers) -> None: ...
+
+    def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None: ...
 
     def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None: ...
 
@@ -119,12 +126,37 @@ def with_fields(problem: Problem) -> Matrix:
     return sparse.csr_array(parts, shape=(n, n + 1))
 
 
-def segment_bounds(nanoseconds: Floats) -> Integers:
-    """Cut vectors of these costs into segments of like cost, whatever the number of threads."""
+class Stages(NamedTuple):
+    """The order of updates in place."""
+
+    of_site: Integers  # see `stages`
+    one_a_tick: bool  # else a tick sweeps through them all
+
+
+def sorted_sites(groups: Integers, degrees: Integers) -> Integers:
+    """The sites by group, then by degree, and otherwise in their own order, which is often local."""
+    keys = groups * (int(degrees.max(initial=0)) + 1) + degrees
+    return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+
+
+def cuts(
+    nanoseconds: Floats, stage_of: Integers, stages: Stages | None
+) -> tuple[Integers, Integers]:
+    """The ends of the segments, and of the spans, among pieces of these costs and stages."""
+    if stages is None:
+        return (bounds := _segment_bounds(nanoseconds)), bounds
+    whole = np.array([0, len(nanoseconds)])
+    if not stages.one_a_tick:
+        return whole, whole
+    return whole, np.append(0, np.cumsum(np.bincount(stage_of, minlength=1)))
+
+
+def _segment_bounds(nanoseconds: Floats) -> Integers:
+    """Cut pieces of these costs into segments of like cost, whatever the number of threads."""
     spent = np.cumsum(nanoseconds)
     total = spent[-1] if len(spent) else 0
     shortest, longest = _SEGMENT_NANOSECONDS
     count = max(min(_SEGMENTS, total // shortest), total // longest)
     count = max(1, int(count) // 2 * 2)  # two threads should finish together
-    cuts = np.unique(np.searchsorted(spent, total * np.arange(1, count) / count, side="right"))
-    return np.concatenate([[0], cuts[cuts > 0], [len(spent)]])
+    ends = np.unique(np.searchsorted(spent, total * np.arange(1, count) / count, side="right"))
+    return np.concatenate([[0], ends[ends > 0], [len(spent)]])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tickbit.engine.ensemble import Ensemble
 from tickbit.engine.observables import alternation, is_period_two, second_difference_amplitude
 from tickbit.model.arrays import Floats, Spins, frozen
@@ -55,6 +57,7 @@ class Run(Outcome):
     amplitude: Floats | None
     history: Spins | None
     problem: Problem
+    update: str
     c: Floats
     i0: Floats
     ticks: int
@@ -74,7 +77,8 @@ def outcome_of(ensemble: Ensemble, energies: Floats) -> Outcome:
     """The observables of an ensemble that has finished with these `energies`."""
     c1, c2 = ensemble.correlation(1), ensemble.correlation(2)
     observed = ensemble.plan.p[ensemble.settings.skipped :]
-    strength = frozen(alternation(c1, c2, observed))
+    is_synchronous = not ensemble.plan.in_place  # Gibbs sampling has no period 2 to look for
+    strength = frozen(alternation(c1, c2, observed) if is_synchronous else np.zeros_like(c1))
     verdict = is_period_two(strength, ensemble.problem.n * (len(observed) - 1))
     energy = frozen(energies[:, -1].copy())
     return Outcome(energy, frozen(ensemble.problem.objective_at(energy)), c1, c2, strength, verdict)
@@ -93,6 +97,7 @@ def run_of(ensemble: Ensemble, seed: int) -> Run:
         amplitude=frozen(second_difference_amplitude(late)) if traced else None,
         history=spins if settings.history else None,
         problem=problem,
+        update=settings.update,
         c=settings.c,
         i0=settings.i0,
         ticks=settings.ticks,

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
+from tickbit.engine.choice import UPDATES
 from tickbit.engine.ensemble import Ensemble, Settings, footprint
 from tickbit.engine.run import Outcome, Run, outcome_of, run_of
+from tickbit.engine.stages import colors
 from tickbit.engine.workers import execute, thread_count
-from tickbit.model.arrays import Spins
+from tickbit.model.arrays import Integers, Spins
 from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
@@ -51,8 +53,12 @@ def simulate(
         The same seed and settings give the same bits on any number of threads.
     initial : (n,) or (replicas, n) array of -1 and +1
         By default each replica starts at random.
-    update, hardware, device
-        The ideal tick-random machine, on the CPU, is the only choice.
+    update : "tick-random", "colored" or "sequential"
+        The last two are exact Gibbs sampling, and do not use c. A "colored" tick updates the next
+        class of a proper colouring (see `coloring`). A "sequential" tick is one whole sweep in
+        index order, each spin seeing the latest values.
+    hardware, device
+        The ideal machine, on the CPU, is the only choice.
     trace, history : bool
         Whether to keep the energy, and the spins, after every tick.
     threads : int
@@ -70,7 +76,7 @@ def simulate(
     (True, False)
     """
     require_problem(problem)
-    one_of("update", update, ["tick-random"])
+    one_of("update", update, UPDATES)
     one_of("device", device, ["cpu"])
     if hardware is not None:
         raise InputError("hardware must be None: only the ideal machine is modelled")
@@ -81,11 +87,24 @@ def simulate(
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
     start = None if initial is None else _initial_spins(initial, problem.n, replicas)
-    settings = Settings(*schedules, replicas, seed, start, burn_in, bool(trace), bool(history))
+    settings = Settings(
+        *schedules, replicas, seed, start, burn_in, bool(trace), bool(history), update
+    )
     with reporting(progress, "Simulating") as report:
         ensemble = Ensemble(problem, settings)
         execute([ensemble], threads, report)
         return run_of(ensemble, seed)
+
+
+def coloring(problem: Problem) -> Integers:
+    """The class of each spin under `update="colored"`: tick t updates class t modulo their number.
+
+    >>> import tickbit as tb
+    >>> tb.coloring(tb.read("Toy-1")).tolist()
+    [0, 1, 0, 1]
+    """
+    require_problem(problem)
+    return colors(problem.couplings)
 
 
 def outcomes(

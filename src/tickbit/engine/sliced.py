@@ -22,14 +22,14 @@ from tickbit.engine.counting import (
     tally,
 )
 from tickbit.engine.jit import inline
-from tickbit.engine.law import Tick
+from tickbit.engine.law import Law, Tick
 from tickbit.engine.memory import after, gather, lanes_of, load, prefetch, scratch, store
 from tickbit.engine.streams import close_stream, draw_uniform, open_stream
 from tickbit.engine.vectors import WORDS, Pointer, Vector, iota, pack_bits, where
 from tickbit.model.arrays import Floats, Integers, Words
 
 LOOKAHEAD = 16  # votes are prefetched this far ahead, so their list is this much longer
-_BATCH = 16  # vectors that go through each stage together; short loops spill no registers
+_BATCH = 16  # vectors that go through each step together; short loops spill no registers
 _BATCH_PLANES = _BATCH * MAX_PLANES
 _ALL_WORDS = 2**WORDS - 1
 
@@ -60,30 +60,32 @@ class SlicedKernel(NamedTuple):
     """A problem as lists of votes; `sliced_layout` builds it.
 
     Each vector has an odd number of votes, so that their margin is +-(2 m + 1) and the planes of
-    the magnitude m need no carry. The first `even` vectors get there by voting for themselves.
+    the magnitude m need no carry. Sites of even degree get there by voting for themselves.
     """
 
     bounds: Integers  # the first vector of each segment, and the end
+    spans: Integers  # the same for each span
+    together: Integers  # vectors from each one to the end of its stage
+    is_even: Integers
     starts: Integers  # the first vote of each vector, and the end
     votes: Integers  # offsets into a state, as `gather` takes them
     filled: Integers  # words in each vector that hold sites, not padding
     heads: Integers  # both ends of every bond, as `gather` takes them
     tails: Integers
-    even: int
     most_votes: int
     mirror: int  # offset of the negated spins, or 0 if all couplings have one sign
     unit: float  # the weight of one vote; negative if all couplings are
 
-    def prepare(self, p: float, i0: float, workspace: Integers) -> None:
+    def prepare(self, law: Law, workspace: Integers) -> None:
         """Tabulate the flip probabilities."""
-        digits.tabulate(p, i0, self.unit, self.most_votes, workspace)
+        digits.tabulate(law, self.unit, self.most_votes, workspace)
 
-    def update(self, segment: int, tick: Tick, stored: Words, workspace: Integers) -> None:
-        """Write one segment's next state."""
+    def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None:
+        """Write one span's next state."""
         counters, undecided = scratch(_BATCH_PLANES, spread(0)), scratch(_BATCH, spread(0))
-        end = self.bounds[segment + 1]
-        for first in range(self.bounds[segment], end, _BATCH):
-            size = min(_BATCH, end - first)
+        first, end = self.spans[span], self.spans[span + 1]
+        while first < end:
+            size = min(self.together[first], _BATCH, end - first)
             for place in range(size):
                 _count_votes(self, first + place, tick.old, after(counters, place * MAX_PLANES))
             unfinished = _flip(self, first, size, tick, counters, undecided, stored, workspace)
@@ -92,6 +94,7 @@ class SlicedKernel(NamedTuple):
                 planes = after(counters, place * MAX_PLANES)
                 _finish(self, first + place, tick, planes, after(undecided, place), stored)
                 unfinished &= unfinished - 1
+            first += size
 
     def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None:
         """Add this segment's share of the bonds whose ends differ to each replica's total."""
@@ -136,7 +139,7 @@ def _flip(
             load(tick.old, vector * WORDS, WORDS) ^ planes[depth - 1] ^ spread(kernel.unit < 0)
         )
         flips, left, stream = digits.toss(
-            planes, depth, aligned, vector < kernel.even, tables, stream
+            planes, depth, aligned, kernel.is_even[np.uint64(vector)], tables, stream
         )
         if kernel.votes.ndim == 2:
             is_site = iota(flips) < kernel.filled[np.uint64(vector)]
@@ -162,7 +165,9 @@ def _finish(
         lane, at = trailing_zeros(words[word]), np.uint64(vector * WORDS + word)
         margin = 2 * read_signed(planes, depth_for(_voters(kernel, vector)), word, lane) + 1
         side = 2 * ((np.int64(tick.old[at]) >> lane & 1) ^ (kernel.unit < 0)) - 1
-        rest = digits.remainder(tick.p, tick.i0, kernel.unit, side * margin, vector < kernel.even)
+        rest = digits.remainder(
+            tick.law, kernel.unit, side * margin, kernel.is_even[np.uint64(vector)]
+        )
         tick.new[at] ^= np.uint64((draw_uniform(stored) < rest) << lane)
         if kernel.mirror:
             tick.new[at + np.uint64(kernel.mirror)] = ~tick.new[at]

@@ -1,9 +1,10 @@
 """Arranging a problem for the bit-sliced kernel."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tickbit.engine.digits import table_size
-from tickbit.engine.layout import Layout, segment_bounds
+from tickbit.engine.layout import Layout, Stages, cuts, sorted_sites
 from tickbit.engine.sliced import LOOKAHEAD, SlicedKernel
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers
@@ -26,7 +27,12 @@ def vote_unit(matrix: Matrix) -> float | None:
     return None
 
 
-def sliced_layout(matrix: Matrix, unit: float, width: int) -> Layout:
+def sliced_nanoseconds(votes: ArrayLike, width: int) -> Floats:
+    """Roughly what a vector with this many votes costs in a tick."""
+    return 55.0 + (3.5 if width == 1 else 1.7) * np.asarray(votes, np.float64)
+
+
+def sliced_layout(matrix: Matrix, unit: float, width: int, stages: Stages | None) -> Layout:
     """Lay out J and h (see `with_fields`) as votes of weight `unit`, in rows of `width` words."""
     n, together = matrix.shape[0], WORDS // width
     is_field = matrix.indices == n
@@ -37,7 +43,8 @@ def sliced_layout(matrix: Matrix, unit: float, width: int) -> Layout:
     ends = np.append(0, np.cumsum(copies, dtype=np.int64))[matrix.indptr]
     degrees = np.diff(ends)
 
-    rows, even, vectors = _rows_by_degree(degrees, together)
+    rows, groups = _rows_by_degree(degrees, stages, together)
+    vectors = len(groups)
     plus, minus = vectors * WORDS, vectors * WORDS + width
     mirror = (vectors + 2) * WORDS if (negated & ~is_field).any() else 0
     offset_type = np.uint32 if mirror + minus < 2**32 else np.uint64
@@ -61,15 +68,18 @@ def sliced_layout(matrix: Matrix, unit: float, width: int) -> Layout:
     sites = np.repeat(np.arange(n, dtype=np.int32), np.diff(matrix.indptr))
     once = np.flatnonzero(matrix.indices > sites)
     bonds = np.repeat(once, copies[once])
-    nanoseconds: Floats = 55.0 + (1.7 if together == 1 else 3.5) * lengths
+    nanoseconds = sliced_nanoseconds(lengths, width)
+    bounds, spans = cuts(nanoseconds, groups // 2, stages)
     kernel = SlicedKernel(
-        bounds=segment_bounds(nanoseconds),
+        bounds=bounds,
+        spans=spans,
+        together=np.searchsorted(groups, groups | 1, side="right") - np.arange(vectors),
+        is_even=1 - groups % 2,
         starts=starts,
         votes=_as_vectors(votes.ravel(), together, plus),
         filled=np.bincount(rows // together, minlength=vectors).astype(np.uint8),
         heads=_as_vectors(offsets[sites[bonds]], together, plus),
         tails=_as_vectors(sources[bonds], together, plus),
-        even=even,
         most_votes=int(lengths.max(initial=1)),
         mirror=mirror,
         unit=unit,
@@ -79,17 +89,18 @@ def sliced_layout(matrix: Matrix, unit: float, width: int) -> Layout:
     return Layout(kernel, rows, width, mirror, workspace, cost, -unit * len(bonds), 2 * unit)
 
 
-def _rows_by_degree(degrees: Integers, together: int) -> tuple[Integers, int, int]:
-    """Each site's row, the number of vectors of even degree, and the number of all vectors."""
-    odd = degrees % 2
-    keys = degrees + odd * degrees.max(initial=0)
-    order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
-    evens = len(degrees) - int(odd.sum())
-    padding = -evens % together
+def _rows_by_degree(
+    degrees: Integers, stages: Stages | None, together: int
+) -> tuple[Integers, Integers]:
+    """Each site's row, and each vector's group: twice its stage, plus its parity of degree."""
+    groups = degrees % 2 + (2 * stages.of_site if stages else 0)
+    order = sorted_sites(groups, degrees)
+    sizes = np.bincount(groups)
+    padding = -sizes % together
     rows = np.empty(len(degrees), np.int64)
     rows[order] = np.arange(len(degrees))
-    rows += odd * padding
-    return rows, (evens + padding) // together, -(-(len(degrees) + padding) // together)
+    rows += (np.cumsum(padding) - padding)[groups]
+    return rows, np.repeat(np.arange(len(sizes)), (sizes + padding) // together)
 
 
 def _as_vectors(offsets: Integers, together: int, filler: int) -> Integers:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tickbit.engine.counting import TALLY_PLANES, Differences, drain, reset, spread, tally
 from tickbit.engine.jit import inline, kernel
-from tickbit.engine.law import Tick
+from tickbit.engine.law import Law, Tick
 from tickbit.engine.layout import Kernel
 from tickbit.engine.memory import atomic_add, atomic_read, atomic_replace, scratch
 from tickbit.model.arrays import Floats, Integers, Words
@@ -25,6 +25,8 @@ class Plan(NamedTuple):
 
     p: Floats  # for each tick
     i0: Floats
+    rule: float
+    in_place: bool  # whether spins see updates made earlier in the same tick
     burn_in: int  # ticks left out of the correlations
 
 
@@ -52,7 +54,7 @@ def advance(
     reset(lag_one, TALLY_PLANES, 0)
     reset(lag_two, TALLY_PLANES, 0)
     held_one = held_two = 0
-    p = i0 = -1.0
+    law = Law(-1.0, 0.0, plan.rule)
     while True:
         task = _claim(plan, block, halt)
         if task < 0:
@@ -65,11 +67,16 @@ def advance(
                 block.shares[segment, lane] = 0
             machine.weigh_cut(segment, old, block.shares[segment])
         if tick < ticks:
-            if plan.p[tick] != p or plan.i0[tick] != i0:
-                p, i0 = plan.p[tick], plan.i0[tick]
-                machine.prepare(p, i0, workspace)
+            if plan.p[tick] != law.p or plan.i0[tick] != law.i0:
+                law = Law(plan.p[tick], plan.i0[tick], plan.rule)
+                machine.prepare(law, workspace)
             new = block.states[(tick + 1) % slots]
-            machine.update(segment, Tick(old, new, p, i0), block.streams[segment], workspace)
+            span, seen = segment, old
+            if plan.in_place:
+                span, seen = tick % (len(machine.spans) - 1), new
+                for word in range(np.uint64(len(old) if slots > 1 else 0)):
+                    new[word] = old[word]
+            machine.update(span, Tick(seen, new, law), block.streams[segment], workspace)
             start, stop = machine.bounds[segment], machine.bounds[segment + 1]
             if tick >= plan.burn_in:
                 held_one = tally(lag_one, held_one, Differences(new, old), start, stop, flips[0])
