@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from tickbit.model.schedules import linear_ramp as linear_ramp
     from tickbit.studies.measure import Threshold as Threshold
     from tickbit.studies.measure import measure as measure
+    from tickbit.studies.solve import Solution as Solution
+    from tickbit.studies.solve import solve as solve
     from tickbit.studies.tune import Advice as Advice
     from tickbit.studies.tune import tune as tune
     from tickbit.theory.predict import Prediction as Prediction
@@ -35,6 +37,7 @@ _HOMES = {
     "Prediction": "theory.predict",
     "Problem": "model.problem",
     "Run": "engine.run",
+    "Solution": "studies.solve",
     "Threshold": "studies.measure",
     "coloring": "engine.simulate",
     "generators": "model.generators",
@@ -44,6 +47,7 @@ _HOMES = {
     "predict": "theory.predict",
     "read": "formats.read",
     "simulate": "engine.simulate",
+    "solve": "studies.solve",
     "tune": "studies.tune",
 }
 __all__ = list(_HOMES)

@@ -16,7 +16,7 @@ from tickbit.model.matrices import Matrix
 from tickbit.model.problem import Problem
 
 UPDATES = ("tick-random", "colored", "sequential")
-SWEEP = "sweep"  # every spin once a tick, in whatever order is quickest
+# Solvers have one more, "metropolis": a tick sweeps over all spins in whatever order is quickest.
 
 _WIDE_BLOCK_COST = 6.5  # a block of 512 replicas, in blocks of 64
 _FEW = 3  # up to this many replicas of real weights are quicker one by one

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tickbit.engine.choice import layout_for
-from tickbit.engine.law import GIBBS
 from tickbit.engine.streams import STREAM_WORDS
-from tickbit.engine.ticking import CLAIMED, COUNTERS, Block, Plan
+from tickbit.engine.ticking import CLAIMED, COUNTERS, Block, plan_for
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Spins, Words, frozen
 from tickbit.model.checks import require_memory
@@ -62,9 +61,7 @@ class Ensemble:
         )
         self.problem, self.settings = problem, settings
         self.layout = layout = layout_for(problem, replicas, settings.update)
-        in_place = settings.update != "tick-random"
-        p = np.ones(ticks) if in_place else 1 / settings.c
-        self.plan = Plan(p, settings.i0.copy(), GIBBS, in_place, settings.skipped)
+        self.plan = plan_for(settings.update, settings.c, settings.i0, settings.skipped)
         self.blocks = blocks = -(-replicas // layout.lanes)
 
         slots = max(_SLOTS, ticks + 1) if settings.history else _SLOTS

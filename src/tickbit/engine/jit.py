@@ -2,12 +2,15 @@
 
 import hashlib
 import inspect
+import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba import types
+from numba.core import event
 from numba.extending import overload_method, register_jitable
 
 Index: TypeAlias = Any  # an integer in compiled code; unsigned, it skips the test for negatives
@@ -41,6 +44,35 @@ def inline(function: _Function) -> _Function:
 def outline(function: _Function) -> _Function:
     """Let compiled code call this function, which is too large or too rare to inline."""
     return cast(_Function, register_jitable(**_OPTIONS)(function))
+
+
+class Stopwatch(event.Listener):  # type: ignore[misc]
+    """Seconds since its creation. Within `with`, it pauses while kernels compile or load."""
+
+    def __init__(self) -> None:
+        self._origin = self._paused_at = time.perf_counter()
+        self._depth, self._lock = 0, threading.Lock()
+
+    @property
+    def seconds(self) -> float:
+        with self._lock:
+            return (self._paused_at if self._depth else time.perf_counter()) - self._origin
+
+    def __enter__(self) -> None:
+        event.register("numba:compiler_lock", self)
+
+    def __exit__(self, *_: object) -> None:
+        event.unregister("numba:compiler_lock", self)
+
+    def on_start(self, _: object) -> None:
+        with self._lock:
+            self._paused_at = self._paused_at if self._depth else time.perf_counter()
+            self._depth += 1
+
+    def on_end(self, _: object) -> None:
+        with self._lock:
+            self._origin += time.perf_counter() - self._paused_at if self._depth == 1 else 0
+            self._depth = max(0, self._depth - 1)
 
 
 def compiled_protocol(protocol: _Class) -> _Class:

@@ -1,13 +1,14 @@
-"""Deterministic improvements of one state: descent, and merging with another."""
+"""Deterministic improvements of one state: descent, merging, and finding rigid blocks."""
 
 import numpy as np
 
-from tickbit.engine.jit import kernel
-from tickbit.model.arrays import Floats, Integers, Spins
+from tickbit.engine.jit import Index, inline, kernel
+from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.problem import Problem
 
 
 _DESCENT_SWEEPS = 100
+_ROUNDING = 2.0**-50  # of a field, relative to the size of its terms
 
 
 class Landscape:
@@ -17,13 +18,20 @@ class Landscape:
         matrix = problem.couplings
         pattern = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
         self._graph = *pattern, matrix.data, problem.fields
+        self.n = problem.n
         self._signs = (1,) if problem.fields.any() else (1, -1)  # without fields, -s equals s
 
+    def random(self, rng: np.random.Generator) -> Spins:
+        return (rng.random(self.n) < 0.5).view(np.int8) * 2 - 1
+
     def descend(self, spins: Spins) -> Floats:
-        """Flip single spins while that lowers the energy. Returns each spin times its field."""
-        fields = np.array(self._graph[-1])
-        _descend(*self._graph[:-1], fields, spins)
-        return spins * fields
+        """Flip single spins while that lowers the energy.
+
+        Returns each spin times its field, or 0 where that is within rounding of 0.
+        """
+        fields, sizes = np.empty(len(spins)), np.empty(len(spins))
+        _descend(*self._graph, spins, fields, sizes)
+        return np.where(spins * fields > _ROUNDING * sizes, spins * fields, 0)
 
     def merge(self, spins: Spins, donor: Spins) -> float:
         """Take into `spins` each region of `donor` that is no worse. Returns the energy's change.
@@ -34,21 +42,42 @@ class Landscape:
         room = np.empty(len(spins), np.int8), np.empty(len(spins) + 1, np.uint32)
         return sum(_merge(*self._graph, spins, donor, sign, *room) for sign in self._signs)
 
+    def blocks(self, differences: Words, masks: Words, most: int) -> Integers:
+        """Number the connected blocks of spins that keep their relative signs in several states.
+
+        `differences` has a bit for each state, set where it differs from a common one. Each of the
+        `masks` picks fewer states than the last; the first that leaves `most` blocks or fewer is used.
+        """
+        parents = np.arange(self.n)
+        _join(*self._graph[:2], differences, masks, most, parents)
+        numbers: Integers = (np.cumsum(parents == np.arange(self.n)) - 1)[parents]
+        return numbers
+
 
 @kernel
 def _descend(
-    starts: Integers, neighbours: Integers, weights: Floats, fields: Floats, spins: Spins
+    starts: Integers,
+    neighbours: Integers,
+    weights: Floats,
+    biases: Floats,
+    spins: Spins,
+    fields: Floats,
+    sizes: Floats,
 ) -> None:
-    """The first sweep adds the couplings to `fields`; the others keep it up to date."""
-    for sweep in range(_DESCENT_SWEEPS):
+    for site in range(len(spins)):
+        field, size = biases[site], abs(biases[site])
+        for entry in range(starts[site], starts[site + 1]):
+            field += weights[entry] * spins[neighbours[entry]]
+            size += abs(weights[entry])
+        fields[site], sizes[site] = field, size
+    for _ in range(_DESCENT_SWEEPS):
         is_settled = True
         for site in range(len(spins)):
-            if sweep and spins[site] * fields[site] >= 0:
-                continue
-            is_settled, spins[site] = False, -spins[site] if sweep else spins[site]
-            change = (2.0 if sweep else 1.0) * spins[site]
-            for entry in range(starts[site], starts[site + 1]):
-                fields[neighbours[entry]] += change * weights[entry]
+            if spins[site] * fields[site] < -_ROUNDING * sizes[site]:
+                is_settled, spins[site] = False, -spins[site]
+                change = 2.0 * spins[site]
+                for entry in range(starts[site], starts[site + 1]):
+                    fields[neighbours[entry]] += change * weights[entry]
         if is_settled:
             return
 
@@ -90,3 +119,37 @@ def _merge(
             for site in queue[:tail]:
                 spins[site] = -spins[site]
     return total
+
+
+@kernel
+def _join(
+    starts: Integers,
+    neighbours: Integers,
+    differences: Words,
+    masks: Words,
+    most: int,
+    parents: Integers,
+) -> None:
+    """Union-find, which leaves each site pointing at its root."""
+    count = len(parents)
+    for mask in masks:
+        for site in range(len(parents)):
+            for entry in range(starts[site], starts[site + 1]):
+                neighbour = neighbours[entry]
+                if neighbour < site and not (differences[site] ^ differences[neighbour]) & mask:
+                    mine, theirs = _root(parents, site), _root(parents, neighbour)
+                    parents[max(mine, theirs)] = min(mine, theirs)
+                    count -= mine != theirs
+        if count <= most:
+            break
+    for site in range(len(parents)):
+        parents[site] = _root(parents, site)
+
+
+@inline
+def _root(parents: Integers, site: Index) -> int:
+    root = parents[site]
+    while parents[root] != root:
+        parents[root] = parents[parents[root]]
+        root = parents[root]
+    return int(root)

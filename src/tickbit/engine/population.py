@@ -1,60 +1,147 @@
-"""Sixty-four replicas that a solver steers between bursts of ticks."""
+"""Sixty-four replicas that compete: a solver's unit of work."""
+
+import math
 
 import numpy as np
 
-from tickbit.engine.choice import SWEEP, layout_for
+from tickbit.engine.choice import layout_for
 from tickbit.engine.ensemble import aligned_zeros
-from tickbit.engine.law import GIBBS, METROPOLIS
-from tickbit.engine.streams import STREAM_WORDS
-from tickbit.engine.ticking import COUNTERS, Block, Plan, advance
-from tickbit.model.arrays import Floats, Integers, Spins
+from tickbit.engine.jit import inline, kernel
+from tickbit.engine.layout import Kernel
+from tickbit.engine.streams import STREAM_WORDS, draw_uniform
+from tickbit.engine.ticking import COUNTERS, Block, Plan, advance, plan_for
+from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.problem import Problem
 
 LANES = 64
 
 
 class Population:
-    """One block of replicas under one dynamics: an `update` of `simulate`, or "metropolis"."""
+    """One block of replicas under one update order, and the best state that any has been in.
+
+    Setting `halt[0]` ends `evolve` at once.
+    """
 
     def __init__(
-        self, problem: Problem, dynamics: str, rng: np.random.Generator, halt: Integers
+        self, problem: Problem, update: str, rng: np.random.Generator, halt: Integers
     ) -> None:
-        is_metropolis = dynamics == "metropolis"
-        self.layout = layout = layout_for(problem, LANES, SWEEP if is_metropolis else dynamics)
-        self._rule = METROPOLIS if is_metropolis else GIBBS
-        self._in_place = dynamics != "tick-random"
-        self._rng, self._halt, self._offset = rng, halt, problem.offset
-        self._states = aligned_zeros((1, 1 if self._in_place else 2, layout.state_words))
-        self._streams = rng.bit_generator.random_raw((layout.segments, STREAM_WORDS))
-        self._shares = np.empty((layout.segments, LANES))
-        self._workspace, self._flips = np.empty(layout.workspace, np.uint8), np.zeros((2, LANES))
+        self.layout = layout = layout_for(problem, LANES, update)
+        self._update, self._rng, self._halt = update, rng, halt
+        self._uncut = problem.offset + layout.uncut_energy
+        self._states = aligned_zeros((1, 2 if update == "tick-random" else 1, layout.state_words))
+        self._block = Block(
+            self._states[0],
+            rng.bit_generator.random_raw((layout.segments, STREAM_WORDS)),
+            np.zeros(COUNTERS, np.int64),
+            np.empty((layout.segments, LANES)),
+            np.empty((1, LANES)),
+        )
+        self._scratch = np.empty(layout.workspace, np.uint8), np.zeros((2, LANES))
+        self._best_rows, self._best_energy = np.empty(layout.site_words, np.int8), np.empty(1)
 
-    def reset(self, spins: Spins | None = None) -> None:
-        """Start every replica from `spins`, (n,) or (LANES, n), or else at random."""
+    def restart(self, spins: Spins | None = None) -> None:
+        """Start every replica from `spins`, or else at random, and forget the best state."""
         if spins is None:
             words = self._rng.bit_generator.random_raw((1, len(self.layout.rows), 1))
         else:
             words = self.layout.pack(spins, 1)
         self.layout.start(self._states, words)
+        self._best_energy[0] = math.inf
 
-    def advance(self, p: Floats, i0: Floats) -> Floats:
-        """Run these ticks and return the energies, which mean nothing once `halt` is set."""
-        states, cuts = self._states[0], np.zeros((1, LANES))
-        plan = Plan(p, i0, self._rule, self._in_place, len(p))
-        block = Block(states, self._streams, np.zeros(COUNTERS, np.int64), self._shares, cuts)
-        advance(self.layout.kernel, plan, block, self._workspace, self._flips, self._halt)
-        if len(p) % len(states):
-            states[0] = states[1]
-        energies: Floats = self.layout.cut_energy * cuts[0] + self.layout.uncut_energy
-        return energies + self._offset
+    def evolve(
+        self, c: Floats, i0: Floats, interval: int, pressure: float, goal: float = -math.inf
+    ) -> int:
+        """Run these ticks, or until a replica's energy reaches `goal`. Returns how many ran.
 
-    def spins(self, lanes: Integers) -> Spins:
-        """The states of these replicas, (len(lanes), n)."""
-        words = self._states[0, 0].view(np.uint8).reshape(-1, 8)[self.layout.rows]
-        bits = words.T[lanes // 8] >> (lanes % 8).astype(np.uint8)[:, None] & 1
-        return 2 * bits.view(np.int8) - 1
+        Every `interval` ticks each replica is compared with a random other. If it is worse by one
+        standard deviation of the energies, it becomes a copy of it with probability `pressure`.
+        """
+        plan, best = plan_for(self._update, c, i0, len(c)), (self._best_rows, self._best_energy)
+        rules = interval, pressure, goal - self._uncut, self.layout.cut_energy
+        return _evolve(self.layout.kernel, plan, self._block, *self._scratch, self._halt, *best, *rules)
 
-    def overwrite(self, losers: Integers, shift: int) -> None:
-        """Make each replica r with `losers[r]` set a copy of replica (r + shift) % LANES."""
-        words, mask = self._states[0, 0], np.packbits(losers, bitorder="little").view(np.uint64)
-        words ^= (words ^ (words >> shift | words << LANES - shift)) & mask
+    @property
+    def best_energy(self) -> float:
+        """The lowest energy seen since `restart`; infinite if no tick has finished."""
+        return float(self._best_energy[0]) + self._uncut
+
+    @property
+    def best_spins(self) -> Spins:
+        return self._best_rows[self.layout.rows]
+
+    @property
+    def energies(self) -> Floats:
+        """Each replica's energy after the last tick."""
+        energies: Floats = self._block.cuts[0] + self._uncut
+        return energies
+
+    def differences(self, spins: Spins) -> Words:
+        """For each site, a bit for each replica that differs there from `spins`."""
+        words: Words = self._states[0, 0][self.layout.rows] ^ self.layout.pack(spins, 1).ravel()
+        return words
+
+    def spins(self, lane: int) -> Spins:
+        """One replica's state."""
+        octets = self._states[0, 0].view(np.uint8)[lane // 8 :: 8][self.layout.rows]
+        return (octets >> lane % 8 & 1).view(np.int8) * 2 - 1
+
+
+@kernel
+def _evolve(
+    machine: Kernel,
+    plan: Plan,
+    block: Block,
+    workspace: Integers,
+    flips: Floats,
+    halt: Integers,
+    best_rows: Spins,
+    best_energy: Floats,
+    interval: int,
+    pressure: float,
+    goal: float,
+    cut_energy: float,
+) -> int:
+    """Energies here leave out their constant part."""
+    state, energies = block.states[0], block.cuts[0]
+    for start in range(0, len(plan.p), interval):
+        stop = min(start + interval, len(plan.p))
+        for lane in range(LANES):
+            energies[lane] = block.counters[lane % COUNTERS] = 0
+        burst = Plan(plan.p[start:stop], plan.i0[start:stop], plan.rule, plan.in_place, plan.burn_in)
+        advance(machine, burst, block, workspace, flips, halt)
+        if halt[0]:
+            return start
+        if (stop - start) % len(block.states):
+            for word in range(np.uint64(len(state))):
+                state[word] = block.states[1, word]
+        leader = 0
+        for lane in range(LANES):
+            energies[lane] *= cut_energy
+            leader = lane if energies[lane] < energies[leader] else leader
+        if energies[leader] <= best_energy[0]:  # on a tie, a later state has had more time to settle
+            best_energy[0] = energies[leader]
+            for row in range(np.uint64(len(best_rows))):
+                best_rows[row] = 2 * (np.int64(state[row]) >> leader & 1) - 1
+        if best_energy[0] <= goal:
+            return stop
+        if pressure and stop < len(plan.p):
+            _select(state, energies, pressure, block.streams[0])
+    return len(plan.p)
+
+
+@inline
+def _select(state: Words, energies: Floats, pressure: float, stream: Words) -> None:
+    """Pair each replica with the one `shift` lanes on, so that a rotation copies all the winners."""
+    mean = squares = 0.0
+    for energy in energies:
+        mean += energy / LANES
+    for energy in energies:
+        squares += (energy - mean) ** 2
+    deviation, shift = math.sqrt(squares / LANES), 1 + int(draw_uniform(stream) * (LANES - 1))
+    losers = np.uint64(0)
+    for lane in range(LANES):
+        excess = energies[lane] - energies[(lane + shift) % LANES]
+        losers |= np.uint64((pressure * excess > deviation * draw_uniform(stream)) << lane)
+    for row in range(np.uint64(len(state))):
+        rivals = state[row] >> np.uint64(shift) | state[row] << np.uint64(LANES - shift)
+        state[row] ^= (state[row] ^ rivals) & losers

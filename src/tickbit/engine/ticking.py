@@ -10,7 +10,7 @@ import numpy as np
 
 from tickbit.engine.counting import TALLY_PLANES, Differences, drain, reset, spread, tally
 from tickbit.engine.jit import inline, kernel
-from tickbit.engine.law import Law, Tick
+from tickbit.engine.law import GIBBS, METROPOLIS, Law, Tick
 from tickbit.engine.layout import Kernel
 from tickbit.engine.memory import atomic_add, atomic_read, atomic_replace, scratch
 from tickbit.model.arrays import Floats, Integers, Words
@@ -28,6 +28,13 @@ class Plan(NamedTuple):
     rule: float
     in_place: bool  # whether spins see updates made earlier in the same tick
     burn_in: int  # ticks left out of the correlations
+
+
+def plan_for(update: str, c: Floats, i0: Floats, burn_in: int) -> Plan:
+    """The plan of an update order, from one c and one I0 a tick."""
+    in_place = update != "tick-random"
+    p, rule = np.ones(len(c)) if in_place else 1 / c, METROPOLIS if update == "metropolis" else GIBBS
+    return Plan(p, np.array(i0), rule, in_place, burn_in)
 
 
 class Block(NamedTuple):

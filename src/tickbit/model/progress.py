@@ -22,7 +22,7 @@ def between(report: Report, start: float, stop: float) -> Report:
 
 
 @contextmanager
-def reporting(progress: Progress, activity: str) -> Iterator[Report]:
+def reporting(progress: Progress, activity: str | Callable[[], str]) -> Iterator[Report]:
     """Where to send the share of the work that is done, from a public `progress` argument."""
     if callable(progress):
         yield progress
@@ -44,7 +44,7 @@ def reporting(progress: Progress, activity: str) -> Iterator[Report]:
 
 
 @contextmanager
-def _bar(activity: str) -> Iterator[Report]:
+def _bar(activity: str | Callable[[], str]) -> Iterator[Report]:
     from rich import console, progress  # slow to import, and most calls end before this
 
     screen = console.Console(stderr=True)
@@ -52,5 +52,6 @@ def _bar(activity: str) -> Iterator[Report]:
         yield ignore
         return
     with progress.Progress(console=screen, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(activity, total=1)
-        yield lambda share: bar.update(task, completed=share)
+        describe = activity if callable(activity) else lambda: activity
+        task = bar.add_task(describe(), total=1)
+        yield lambda share: bar.update(task, completed=share, description=describe())

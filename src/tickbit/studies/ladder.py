@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tickbit.studies.sampling import BLOCK, Sampler, whole_blocks
+from tickbit.studies.sampling import BLOCK, Scan, whole_blocks
 
 # Losses are shares of the gain: how far the best c's mean energy lies below a random state's.
 NEARLY_AS_GOOD = 0.005
@@ -28,9 +28,9 @@ def _rung_of(c: float) -> int:
 class Ladder:
     """A search for the lowest mean final energy, over values of c in equal ratios."""
 
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
-        self._top = _rung_of(max(len(sampler.i0), 5))  # beyond it, most spins never update
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self._top = _rung_of(max(len(scan.i0), 5))  # beyond it, most spins never update
         self._energies: dict[int, float] = {}
 
     def climb(self, start: float) -> float:
@@ -53,8 +53,8 @@ class Ladder:
         return bool(new)
 
     def _run(self, rungs: list[int], replicas: int) -> None:
-        self.sampler.run(map(_c_at, rungs), replicas)
-        self._energies |= {rung: self.sampler.at(_c_at(rung), "energy").mean for rung in rungs}
+        self.scan.run(map(_c_at, rungs), replicas)
+        self._energies |= {rung: self.scan.at(_c_at(rung), "energy").mean for rung in rungs}
 
     def _explore(self) -> bool:
         """Look on both sides of the best rung, and upwards until quality has surely declined."""
@@ -75,8 +75,8 @@ class Ladder:
         ]
         if not rough:
             return False
-        replicas = whole_blocks(min(len(self.sampler.values(_c_at(r), "energy")) for r in rough))
-        if replicas * len(rough) > self.sampler.affordable(_BUDGET):
+        replicas = whole_blocks(min(len(self.scan.values(_c_at(r), "energy")) for r in rough))
+        if replicas * len(rough) > self.scan.affordable(_BUDGET):
             return False
         self._run(rough, replicas)
         return True
@@ -114,18 +114,18 @@ class Ladder:
 
     def _gain(self) -> float:
         """A random state's mean energy is the offset. The floor matters if no c gains anything."""
-        problem = self.sampler.problem
+        problem = self.scan.problem
         return max(problem.offset - min(self._energies.values()), problem.scale)
 
     def _loss(self, rung: int) -> float:
         return (self._energies[rung] - min(self._energies.values())) / self._gain()
 
     def _error(self, rung: int) -> float:
-        return self.sampler.at(_c_at(rung), "energy").error / self._gain()
+        return self.scan.at(_c_at(rung), "energy").error / self._gain()
 
     def _precision(self) -> float:
         """People judge a cut against its whole size, most of which can come for free."""
-        problem = self.sampler.problem
+        problem = self.scan.problem
         if problem.kind != "maxcut":
             return _PRECISION
         cut = problem.objective_at(min(self._energies.values()))

@@ -13,12 +13,12 @@ from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
-from tickbit.studies.sampling import BLOCK, Z95, Estimate, Sampler, estimate, whole_blocks
+from tickbit.studies.sampling import BLOCK, Z95, Estimate, Scan, estimate, whole_blocks
 
 CRITERION = 0.5
 
 # A spin flips with probability at most 1/c, so C(1) >= 1 - 2/c, and every crossing is below 4.
-_SCAN = (1.0, 1.03, 1.06, 1.1, *(tenths / 10 for tenths in range(12, 27)), 2.8, 3.0, 3.5, 4.0, 5.0)
+_SURVEY = (1.0, 1.03, 1.06, 1.1, *(tenths / 10 for tenths in range(12, 27)), 2.8, 3.0, 3.5, 4.0, 5.0)
 _PAPER_GRID, _PAPER_REPLICAS, _PAPER_T95 = [step / 20 for step in range(20, 101)], 5, 2.776
 _SURE = 3.5  # standard errors; the scan makes many comparisons
 _BUDGET = 2e10  # spin-ticks for the refinement; past it the interval stays wider
@@ -103,62 +103,62 @@ def measure(
     ticks, seed, threads = tick_count(ticks, 2), seed_or_fresh(seed), thread_count(threads)
     schedule = i0_schedule(problem, i0, ticks)
     with reporting(progress, "Measuring c*") as report:
-        sampler = Sampler(problem, schedule, (seed, 1), threads, report, expected_runs=24)
-        c_star, low, high = _search(sampler, tolerance) if protocol == "search" else _grid(sampler)
-    c, c1, errors = sampler.curve("c1")
-    objective = frozen(problem.objective_at(sampler.curve("energy")[1]))
-    verdicts = _oscillates(sampler, c_star), _is_monotone(c1, errors)
+        scan = Scan(problem, schedule, (seed, 1), threads, report, expected_runs=24)
+        c_star, low, high = _search(scan, tolerance) if protocol == "search" else _grid(scan)
+    c, c1, errors = scan.curve("c1")
+    objective = frozen(problem.objective_at(scan.curve("energy")[1]))
+    verdicts = _oscillates(scan, c_star), _is_monotone(c1, errors)
     return Threshold(
         c_star, (low, high), *verdicts, c, c1, errors, objective, protocol, schedule, ticks, seed
     )
 
 
-def _grid(sampler: Sampler) -> tuple[float, float, float]:
-    sampler.expected_runs = len(_PAPER_GRID)
-    sampler.run(_PAPER_GRID, _PAPER_REPLICAS)
-    c_star = _bracket(sampler, 0)[1]
-    low, high = _bracket(sampler, _PAPER_T95)
+def _grid(scan: Scan) -> tuple[float, float, float]:
+    scan.expected_runs = len(_PAPER_GRID)
+    scan.run(_PAPER_GRID, _PAPER_REPLICAS)
+    c_star = _bracket(scan, 0)[1]
+    low, high = _bracket(scan, _PAPER_T95)
     return c_star, min(low, c_star), high
 
 
-def _search(sampler: Sampler, tolerance: float) -> tuple[float, float, float]:
-    _scan(sampler)
-    low, high = _bracket(sampler, 0)
-    if _bracket(sampler, _SURE)[1] == 1:
+def _search(scan: Scan, tolerance: float) -> tuple[float, float, float]:
+    _survey(scan)
+    low, high = _bracket(scan, 0)
+    if _bracket(scan, _SURE)[1] == 1:
         return 1.0, 1.0, 1.0
-    return _refine(sampler, (low + high) / 2, max(high - low, 0.02) / 2, tolerance)
+    return _refine(scan, (low + high) / 2, max(high - low, 0.02) / 2, tolerance)
 
 
-def _scan(sampler: Sampler) -> None:
+def _survey(scan: Scan) -> None:
     """Sample upwards until C(1) surely passes, and then more sparsely, to see that it stays."""
-    for first in range(0, len(_SCAN), 4):
-        sampler.run(_SCAN[first : first + 4], BLOCK)
-        if _bracket(sampler, _SURE)[1] < _SCAN[-1]:
-            sampler.run(_SCAN[first + 5 : -1 : 4], BLOCK)
+    for first in range(0, len(_SURVEY), 4):
+        scan.run(_SURVEY[first : first + 4], BLOCK)
+        if _bracket(scan, _SURE)[1] < _SURVEY[-1]:
+            scan.run(_SURVEY[first + 5 : -1 : 4], BLOCK)
             break
     # An earlier crossing could hide at any point that is not surely on one side.
     for replicas in (8 * BLOCK, 64 * BLOCK):
-        last = _bracket(sampler, _SURE)[1]
-        unsure = [c for c in sampler.pooled if c < last and not _side(sampler.at(c, "c1"), _SURE)]
-        if 1 < len(unsure) <= sampler.affordable(_BUDGET / 2) / replicas:
-            sampler.run(unsure, replicas)
+        last = _bracket(scan, _SURE)[1]
+        unsure = [c for c in scan.pooled if c < last and not _side(scan.at(c, "c1"), _SURE)]
+        if 1 < len(unsure) <= scan.affordable(_BUDGET / 2) / replicas:
+            scan.run(unsure, replicas)
 
 
 def _refine(
-    sampler: Sampler, centre: float, reach: float, tolerance: float
+    scan: Scan, centre: float, reach: float, tolerance: float
 ) -> tuple[float, float, float]:
     """Newton's method on noisy means: many runs at the crossing, a few beside it for a slope."""
-    replicas = whole_blocks(_TRIFLE / sampler.replica_cost)
+    replicas = whole_blocks(_TRIFLE / scan.replica_cost)
     for _ in range(_ROUNDS):
         ends = max(1.0, centre - reach), centre + reach
-        beside = sampler.run(ends, whole_blocks(replicas / 4))
+        beside = scan.run(ends, whole_blocks(replicas / 4))
         below, above = (estimate(outcome.c1) for outcome in beside)
-        most = whole_blocks(min(16 * replicas, sampler.affordable(_BUDGET) / 3))
+        most = whole_blocks(min(16 * replicas, scan.affordable(_BUDGET) / 3))
         rise, doubt = above.mean - below.mean, math.hypot(below.error, above.error)
         if rise <= _SURE * doubt:
             replicas, reach = min(4 * replicas, most), 1.25 * reach
             continue
-        slope, middle = rise / (ends[1] - ends[0]), estimate(sampler.run([centre], replicas)[0].c1)
+        slope, middle = rise / (ends[1] - ends[0]), estimate(scan.run([centre], replicas)[0].c1)
         step = (CRITERION - middle.mean) / slope
         error = math.hypot(middle.error / slope, step * doubt / rise)
         is_settled = abs(step) <= 3 * middle.error / slope or (centre == 1 and step < 0)
@@ -169,7 +169,7 @@ def _refine(
             return centre, max(1.0, centre - Z95 * error), centre + Z95 * error
         wanted = max(wanted, replicas)
         reach, replicas = max(12 * error * math.sqrt(replicas / wanted), reach / 4), wanted
-    low, high = _bracket(sampler, Z95)  # C(1) is too flat here for a slope
+    low, high = _bracket(scan, Z95)  # C(1) is too flat here for a slope
     return min(max(centre, low), high), low, high
 
 
@@ -180,22 +180,22 @@ def _side(c1: Estimate, errors: float) -> int:
     return -1 if c1.mean + errors * c1.error < CRITERION else 0
 
 
-def _bracket(sampler: Sampler, errors: float) -> tuple[float, float]:
+def _bracket(scan: Scan, errors: float) -> tuple[float, float]:
     """The first sampled c that passes by this many standard errors, after the last that fails."""
     low = 1.0
-    for c in sorted(sampler.pooled):
-        side = _side(sampler.at(c, "c1"), errors)
+    for c in sorted(scan.pooled):
+        side = _side(scan.at(c, "c1"), errors)
         if side > 0:
             return low, c
         low = c if side < 0 else low
-    return low, _SCAN[-1]
+    return low, _SURVEY[-1]
 
 
-def _oscillates(sampler: Sampler, c_star: float) -> bool:
+def _oscillates(scan: Scan, c_star: float) -> bool:
     if c_star == 1:
         return False
-    nearest = max(c for c in sampler.pooled if c < c_star)
-    return sampler.at(nearest, "alternation").mean > VISIBLE_ALTERNATION
+    nearest = max(c for c in scan.pooled if c < c_star)
+    return scan.at(nearest, "alternation").mean > VISIBLE_ALTERNATION
 
 
 def _is_monotone(c1: Floats, errors: Floats) -> bool:

@@ -39,7 +39,7 @@ def whole_blocks(replicas: float) -> int:
 
 
 @dataclass
-class Sampler:
+class Scan:
     """Runs simulations with independent seeds, and remembers their outcomes."""
 
     problem: Problem

@@ -11,7 +11,7 @@ from tickbit.model.progress import Progress, between, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.ladder import Ladder
 from tickbit.studies.measure import Threshold, measure
-from tickbit.studies.sampling import Sampler, estimate, whole_blocks
+from tickbit.studies.sampling import Scan, estimate, whole_blocks
 from tickbit.theory.predict import METHODS, predict
 
 
@@ -99,14 +99,14 @@ def tune(
             problem, seed=seed, threads=threads, progress=between(report, 0, measured)
         )
         stage = between(report, measured, 0.95)
-        ladder = Ladder(Sampler(problem, schedule, (seed, 2), threads, stage, expected_runs=16))
+        ladder = Ladder(Scan(problem, schedule, (seed, 2), threads, stage, expected_runs=16))
         c = ladder.climb(threshold.c_star if threshold.oscillates else 1.0)
-        replicas = whole_blocks(len(ladder.sampler.values(c, "energy")))
+        replicas = whole_blocks(len(ladder.scan.values(c, "energy")))
         # A fresh run: the mean that won the search is flattered by having won it.
         stage = between(report, 0.95, 1)
         run = simulate(problem, c, schedule, ticks, replicas, seed, threads=threads, progress=stage)
         predicted = {method: predict(problem, method).c_star for method in METHODS}
-    scanned, energies, errors = ladder.sampler.curve("energy")
+    scanned, energies, errors = ladder.scan.curve("energy")
     objectives, final = frozen(problem.objective_at(energies)), estimate(run.objective)
     return Advice(
         c=c,

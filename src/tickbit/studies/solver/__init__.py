@@ -1,0 +1,1 @@
+"""The parts of `solve`: its temperatures, its searches, and the race that they share."""

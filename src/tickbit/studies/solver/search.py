@@ -1,0 +1,130 @@
+"""One thread's search: ever longer anneals of a population, each polished by reheating its best."""
+
+import math
+from itertools import cycle
+
+import numpy as np
+
+from tickbit.model.arrays import Spins
+from tickbit.studies.solver.annealer import PRESSURE, Annealer, State, Terrain
+from tickbit.studies.solver.race import Race
+from tickbit.studies.solver.recombining import merge, renormalize
+
+_FIRST_SWEEPS = 64
+_MOST_SWEEPS_A_SPIN = 30  # beyond this, more restarts beat longer runs
+_GROWTH_TO_TARGET, _GROWTH = 2, 6  # a target may be near; a deadline rewards only the longest run
+_LAST_SHARE = 0.8  # of what is left, for the last anneal; reheats get the rest
+_REHEATS = (0.0, 0.35, 0.15, 0.5)  # how far into the cooling a reheat starts
+_REHEAT_SHARE = 1 / 6  # its length, against the anneal before it
+_PATIENCE = 2  # reheats in a row that may gain nothing
+_COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
+_IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
+_PROBE_TICKS, _PROBE_RATIO, _PROBE_MARGIN = 32, 1.35, 1.1
+
+
+class Search:
+    """Anneals until the race is over.
+
+    With "metropolis" it also recombines states. Under any other update order, only that order's
+    own ticks ever move a spin.
+    """
+
+    def __init__(
+        self, race: Race, terrain: Terrain, update: str, resample: bool, rng: np.random.Generator
+    ) -> None:
+        self.annealer = Annealer(race, terrain, update, rng)
+        self._race, self._terrain, self._rng = race, terrain, rng
+        self._recombines, self._pressure = update == "metropolis", PRESSURE * resample
+        self._reheats = cycle(_REHEATS)
+        self._length = 0.0
+        self._credit = 0.0  # nanoseconds that renormalisation may use
+
+    def choose_c(self) -> float:
+        """Try short runs at ever larger c, until they stop getting better."""
+        annealer = self.annealer
+        ticks = int(min(_PROBE_TICKS, annealer.ticks_left() / 24))
+        best_c, best_energy = 4.0, math.inf  # at 4, no problem's C(1) is below 0.5
+        while ticks > 3 and not self._race.stopped:
+            annealer.c *= _PROBE_RATIO
+            if found := annealer.anneal(ticks, pressure=0):
+                self._race.offer(*found)
+                if (energy := float(annealer.population.energies.mean())) < best_energy:
+                    best_c, best_energy = annealer.c, energy
+            if annealer.c >= min(ticks, max(3, best_c * _PROBE_RATIO**1.5)):
+                break
+        return round(best_c * _PROBE_MARGIN, 2)
+
+    def warm_up(self, spins: Spins) -> None:
+        """Improve on a given state."""
+        ticks = min(self.annealer.sweep * _FIRST_SWEEPS, self.annealer.ticks_left() / 4)
+        next(self._reheats)  # the first one would melt it
+        self._polish(State(spins, float(self._race.problem.energy(spins))), ticks)
+
+    def run(self) -> None:
+        while not self._race.stopped:
+            self.round()
+
+    def round(self) -> None:
+        """One fresh anneal and its reheats, or with too little left for that, just reheats."""
+        left, previous, best = self.annealer.ticks_left(), self._length, self._race.best
+        if best and previous > _LAST_SHARE * left:
+            self._polish(State(best.spins, best.energy), _REHEAT_SHARE * previous)
+            return
+        self._length = self._next_length(left)
+        if found := self._attempt(self._length, self._pressure):
+            self._polish(found, _REHEAT_SHARE * self._length)
+
+    def _next_length(self, left: float) -> float:
+        race, sweep = self._race, self.annealer.sweep
+        first = _FIRST_SWEEPS * sweep
+        length = max(first, (_GROWTH if race.target is None else _GROWTH_TO_TARGET) * self._length)
+        if race.target is None and race.time_limit == math.inf and left < math.inf:
+            length = left  # nothing is gained by an early answer
+        length = min(length, first + _MOST_SWEEPS_A_SPIN * race.problem.n * sweep)
+        if 3 * length < left:
+            return length
+        return left if left < 2 * first else _LAST_SHARE * left
+
+    def _polish(self, state: State, ticks: float) -> None:
+        """Reheat a state and cool it again, for as long as that keeps improving it."""
+        failures = 0
+        while failures < _PATIENCE and (found := self._attempt(ticks, 0, state)):
+            failures = 0 if _is_better(found, state) else failures + 1
+            state = found if found.energy <= state.energy else state
+        best = self._race.best
+        if self._recombines and best and not self._race.is_overdue:
+            spins = best.spins.copy()
+            if self._terrain.landscape.merge(spins, state.spins) < 0:
+                self._race.offer(spins)
+
+    def _attempt(self, ticks: float, pressure: float, start: State | None = None) -> State | None:
+        """One anneal, from random states or by reheating `start`, and what its replicas add up to."""
+        if self._race.stopped:
+            return None
+        done = next(self._reheats) if start else 0.0
+        found = self.annealer.anneal(ticks, pressure, start and start.spins, done)
+        self._credit += _IDLE_SHARE * ticks * self.annealer.nanoseconds_a_tick
+        if found and self._recombines and not self._race.is_overdue:
+            found = merge(self.annealer, found)
+            if start:
+                change = self._terrain.landscape.merge(found.spins, start.spins)
+                found = State(found.spins, found.energy + change)
+                found = self._renormalize(found if found.energy <= start.energy else start, ticks)
+        if found:
+            self._race.offer(*found)
+        return found
+
+    def _renormalize(self, state: State, ticks: float) -> State:
+        problem, sweeps = self._race.problem, float(np.clip(ticks / 4, *_COARSE_SWEEPS))
+        cost = 3e6 + 100 * problem.edges + sweeps * (40 * problem.n + 2 * problem.edges)
+        if self._credit < cost / 2:
+            return state
+        self._race.offer(*state)
+        found = renormalize(self.annealer, state, sweeps, self._rng)
+        self._credit -= 0 if _is_better(found, state) else cost
+        return found
+
+
+def _is_better(state: State, other: State) -> bool:
+    """Whether the energy is lower by more than the rounding of two ways to sum it."""
+    return state.energy < other.energy - 1e-13 * abs(other.energy)
