@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from tickbit.engine.graph import Graph, term
+from tickbit.engine.jit import Index, inline, kernel
 from tickbit.engine.lanes import CHUNK, LaneKernel
 from tickbit.engine.layout import Layout, Stages, cuts, sorted_sites
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers
-from tickbit.model.matrices import Matrix
 
 _FULL_SCALE = 2**16 - 4 - CHUNK  # the span of a chunk's sums, with room to round each weight
 _FLOAT32_ERROR = 1 / 16  # quanta a chunk, from the kernel's arithmetic
+_TINY = float(np.finfo(np.float64).tiny)
 
 
 def lane_nanoseconds(degrees: Integers) -> Floats:
@@ -17,56 +19,76 @@ def lane_nanoseconds(degrees: Integers) -> Floats:
     return 40.0 + 1.7 * degrees.astype(np.float64)
 
 
-def lane_layout(matrix: Matrix, stages: Stages | None) -> Layout:
-    """Lay out J and h (see `with_fields`) in rows of one word."""
-    n, vectors = matrix.shape[0], -(-matrix.shape[0] // WORDS)
+def lane_layout(graph: Graph, stages: Stages | None) -> Layout:
+    """Lay out a problem in rows of one word."""
+    degrees, n = graph.degrees, len(graph.fields)
     stage_of = stages.of_site if stages else np.zeros(n, np.int64)
-    order = sorted_sites(stage_of, np.diff(matrix.indptr))
-    rows = np.full(n + 1, vectors * WORDS, np.uint32)
+    order = sorted_sites(stage_of, degrees)
+    rows = np.full(n + 1, -(-n // WORDS) * WORDS, np.uint32)
     rows[order] = np.arange(n)
-    matrix = matrix[order]
-    weights, neighbours, degrees = matrix.data, rows[matrix.indices], np.diff(matrix.indptr)
-
-    counts = np.maximum(1, -(-degrees // CHUNK))
-    chunks = np.append(0, np.cumsum(counts))
-    starts = np.repeat(matrix.indptr[:-1] - CHUNK * chunks[:-1], counts)
-    starts = np.append(starts + CHUNK * np.arange(chunks[-1]), matrix.nnz)
-
-    spans = np.maximum.reduceat(_sums(np.abs(weights), starts), chunks[:-1])
-    quanta = np.maximum(spans / _FULL_SCALE, np.finfo(np.float64).tiny)
-    steps = weights / np.repeat(quanta, degrees)
-    rounded = np.rint(steps)
-    totals = _sums(rounded, starts).astype(np.int64)
-    errors = _sums(_sums(np.abs(steps - rounded), starts) + (~totals & 1) + _FLOAT32_ERROR, chunks)
-    del steps
-
-    nanoseconds = lane_nanoseconds(degrees)
+    nanoseconds = lane_nanoseconds(degrees[order])
     bounds, spans = cuts(nanoseconds, stage_of, stages)
     bounds = -(-bounds // WORDS)  # a segment is whole vectors
-    owners = np.repeat(np.arange(n, dtype=np.uint32), degrees)
-    once = np.flatnonzero(neighbours > owners)
-    kernel = LaneKernel(
+    entries, chunks = int(degrees.sum()), n + int(degrees.sum()) // CHUNK
+    bonds = entries - len(graph.weights) // 2
+    machine = LaneKernel(
         bounds=bounds,
         spans=spans if stages else np.minimum(bounds * WORDS, n),
-        chunks=chunks.astype(np.uint64),
-        starts=starts.astype(np.uint64),
-        neighbours=neighbours,
-        weights=weights,
-        # A weight may wrap around in 16 bits: only the finished sum has to fit.
-        rounded=(rounded.astype(np.int32) & 0xFFFF).astype(np.uint32) * np.uint32(0x10001),
-        all_down=(~totals >> 1).astype(np.int16),
-        quanta=quanta,
-        margins=np.column_stack([counts - errors, 2 * errors]),
-        heads=owners[once],
-        tails=neighbours[once],
-        bond_weights=weights[once],
+        chunks=np.zeros(n + 1, np.uint64),
+        starts=np.zeros(chunks + 1, np.uint64),
+        neighbours=np.empty(entries, np.uint32),
+        weights=np.empty(entries),
+        rounded=np.empty(entries, np.uint32),
+        all_down=np.empty(chunks, np.int16),
+        quanta=np.empty(n),
+        margins=np.empty((n, 2)),
+        heads=np.empty(bonds, np.uint32),
+        tails=np.empty(bonds, np.uint32),
+        bond_weights=np.empty(bonds),
     )
-    uncut = -float(kernel.bond_weights.sum())
-    return Layout(kernel, rows[:n], 1, 0, 0, float(nanoseconds.sum()), uncut, 2.0)
+    _fill(machine, graph, degrees, order, rows)
+    uncut = -float(machine.bond_weights.sum())
+    return Layout(machine, rows[:n], 1, 0, 0, float(nanoseconds.sum()), uncut, 2.0)
 
 
-def _sums(values: Floats, bounds: Integers) -> Floats:
-    """The sum between each pair of neighbouring bounds; an empty one is 0."""
-    sums, filled = np.zeros(len(bounds) - 1), bounds[:-1] < bounds[1:]
-    sums[filled] = np.add.reduceat(values, bounds[:-1][filled])
-    return sums
+@kernel
+def _fill(
+    machine: LaneKernel, graph: Graph, degrees: Integers, order: Integers, rows: Integers
+) -> None:
+    entry = chunk = bond = 0
+    for row, site in enumerate(order):
+        span = widest = 0.0
+        for place in range(degrees[site]):
+            if place and not place % CHUNK:
+                chunk, span = chunk + 1, 0.0
+                machine.starts[chunk] = entry
+            neighbour, weight = term(graph, site, place)
+            machine.neighbours[entry], machine.weights[entry] = rows[neighbour], weight
+            entry, span = entry + 1, span + abs(weight)
+            widest = max(widest, span)
+            if neighbour > site:
+                machine.heads[bond], machine.tails[bond] = row, rows[neighbour]
+                machine.bond_weights[bond] = weight
+                bond += 1
+        chunk += 1
+        machine.starts[chunk], machine.chunks[row + 1] = entry, chunk
+        machine.quanta[row] = max(widest / _FULL_SCALE, _TINY)
+        _round(machine, row)
+
+
+@inline
+def _round(machine: LaneKernel, row: Index) -> None:
+    """Round a row's weights to its quantum, and bound the error that this leaves in its field."""
+    error = 0.0
+    for chunk in range(machine.chunks[row], machine.chunks[row + 1]):
+        total = 0
+        for entry in range(machine.starts[chunk], machine.starts[chunk + np.uint64(1)]):
+            steps = machine.weights[entry] / machine.quanta[row]
+            whole = int(np.rint(steps))
+            # A weight may wrap around in 16 bits: only the finished sum has to fit.
+            machine.rounded[entry] = (whole & 0xFFFF) * 0x10001
+            total, error = total + whole, error + abs(steps - whole)
+        machine.all_down[chunk] = ~total >> 1
+        error += (~total & 1) + _FLOAT32_ERROR
+    count = machine.chunks[row + 1] - machine.chunks[row]
+    machine.margins[row, 0], machine.margins[row, 1] = count - error, 2 * error

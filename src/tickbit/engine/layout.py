@@ -9,14 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy import sparse
 
 from tickbit.engine.jit import compiled_protocol
 from tickbit.engine.law import Law, Tick
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers, Spins, Words
-from tickbit.model.matrices import Matrix
-from tickbit.model.problem import Problem
 
 _SEGMENT_NANOSECONDS = 6_000, 200_000  # the least worth a hand-over, the most worth a wait
 _SEGMENTS = 32
@@ -111,21 +108,6 @@ class Layout:
         return spins
 
 
-def with_fields(problem: Problem) -> Matrix:
-    """J with h as one more column, n: the couplings to a spin that is always +1."""
-    matrix, n = problem.couplings, problem.n
-    parts = matrix.data, matrix.indices, matrix.indptr
-    if problem.fields.any():
-        biased = problem.fields != 0
-        ends = matrix.indptr[1:][biased]
-        parts = (
-            np.insert(matrix.data, ends, problem.fields[biased]),
-            np.insert(matrix.indices, ends, n),
-            matrix.indptr + np.append(0, np.cumsum(biased)),
-        )
-    return sparse.csr_array(parts, shape=(n, n + 1))
-
-
 class Stages(NamedTuple):
     """The order of updates in place."""
 
@@ -158,5 +140,7 @@ def _segment_bounds(nanoseconds: Floats) -> Integers:
     shortest, longest = _SEGMENT_NANOSECONDS
     count = max(min(_SEGMENTS, total // shortest), total // longest)
     count = max(1, int(count) // 2 * 2)  # two threads should finish together
+    if count == 1:
+        return np.array([0, len(spent)])
     ends = np.unique(np.searchsorted(spent, total * np.arange(1, count) / count, side="right"))
     return np.concatenate([[0], ends[ends > 0], [len(spent)]])

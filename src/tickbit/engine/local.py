@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tickbit.engine.graph import graph_of
 from tickbit.engine.jit import Index, inline, kernel
 from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.problem import Problem
@@ -15,11 +16,8 @@ class Landscape:
     """A problem, ready for moves on single states."""
 
     def __init__(self, problem: Problem) -> None:
-        matrix = problem.couplings
-        pattern = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
-        self._graph = *pattern, matrix.data, problem.fields
-        self.n = problem.n
-        self._signs = (1,) if problem.fields.any() else (1, -1)  # without fields, -s equals s
+        self.n, self._graph = problem.n, graph_of(problem)
+        self._is_symmetric = not problem.fields.any()  # then -s is as good as s
 
     def random(self, rng: np.random.Generator) -> Spins:
         return (rng.random(self.n) < 0.5).view(np.int8) * 2 - 1
@@ -39,8 +37,10 @@ class Landscape:
         The spins in which two states differ form connected regions that do not touch each other,
         so each can be taken from whichever state does better there.
         """
-        room = np.empty(len(spins), np.int8), np.empty(len(spins) + 1, np.uint32)
-        return sum(_merge(*self._graph, spins, donor, sign, *room) for sign in self._signs)
+        if self._is_symmetric and 2 * np.count_nonzero(spins != donor) > self.n:
+            donor = -donor
+        room = np.empty(self.n, np.int8), np.empty(self.n + 1, np.uint32)
+        return _merge(*self._graph, spins, donor, *room)
 
     def blocks(self, differences: Words, masks: Words, most: int) -> Integers:
         """Number the connected blocks of spins that keep their relative signs in several states.
@@ -56,7 +56,7 @@ class Landscape:
 
 @kernel
 def _descend(
-    starts: Integers,
+    starts: Words,
     neighbours: Integers,
     weights: Floats,
     biases: Floats,
@@ -84,19 +84,18 @@ def _descend(
 
 @kernel
 def _merge(
-    starts: Integers,
+    starts: Words,
     neighbours: Integers,
     weights: Floats,
     fields: Floats,
     spins: Spins,
     donor: Spins,
-    sign: int,
     marks: Spins,
     queue: Integers,
 ) -> float:
     """`marks` holds the spin where the states agree, else 0 until reached and 2 after."""
     for site in range(len(spins)):
-        marks[site] = (spins[site] + sign * donor[site]) >> 1
+        marks[site] = (spins[site] + donor[site]) >> 1
     total = 0.0
     for root in range(len(spins)):
         if marks[root]:
@@ -123,7 +122,7 @@ def _merge(
 
 @kernel
 def _join(
-    starts: Integers,
+    starts: Words,
     neighbours: Integers,
     differences: Words,
     masks: Words,

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from tickbit.engine.choice import UPDATES
 from tickbit.engine.ensemble import Ensemble, Settings, footprint
+from tickbit.engine.graph import graph_of
 from tickbit.engine.run import Outcome, Run, outcome_of, run_of
 from tickbit.engine.stages import colors
 from tickbit.engine.workers import execute, thread_count
@@ -104,7 +105,7 @@ def coloring(problem: Problem) -> Integers:
     [0, 1, 0, 1]
     """
     require_problem(problem)
-    return colors(problem.couplings)
+    return colors(graph_of(problem))
 
 
 def outcomes(

@@ -2,33 +2,29 @@
 
 import numpy as np
 
+from tickbit.engine.graph import Graph
 from tickbit.engine.jit import kernel
-from tickbit.model.arrays import Integers
-from tickbit.model.matrices import Matrix
+from tickbit.model.arrays import Integers, Words
 
 
-def colors(couplings: Matrix) -> Integers:
+def colors(graph: Graph) -> Integers:
     """A proper colouring, greedy in breadth-first order, so two colours if two will do."""
-    n = couplings.shape[0]
+    n = len(graph.fields)
     found = np.full(n, -1)
-    _color(*_pattern(couplings), found, np.empty(n, np.int64), np.full(n + 2, -1))
+    _color(graph.starts, graph.neighbours, found, np.empty(n, np.int64), np.full(n + 2, -1))
     return found
 
 
-def waves(couplings: Matrix) -> Integers:
+def waves(graph: Graph) -> Integers:
     """Stages that repeat a sweep in index order: each spin follows its earlier neighbours."""
-    found = np.zeros(couplings.shape[0], np.int64)
-    _wave(*_pattern(couplings), found)
+    found = np.zeros(len(graph.fields), np.int64)
+    _wave(graph.starts, graph.neighbours, found)
     return found
-
-
-def _pattern(matrix: Matrix) -> tuple[Integers, Integers]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
 
 
 @kernel
 def _color(
-    starts: Integers, neighbours: Integers, found: Integers, queue: Integers, taken_near: Integers
+    starts: Words, neighbours: Integers, found: Integers, queue: Integers, taken_near: Integers
 ) -> None:
     """`found` holds -1 for a site not yet reached, and -2 for one in the queue."""
     head = tail = 0
@@ -48,7 +44,7 @@ def _color(
 
 
 @kernel
-def _wave(starts: Integers, neighbours: Integers, found: Integers) -> None:
+def _wave(starts: Words, neighbours: Integers, found: Integers) -> None:
     for site in range(len(found)):
         for neighbour in neighbours[starts[site] : starts[site + 1]]:
             if neighbour < site:

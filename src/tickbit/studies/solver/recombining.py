@@ -19,13 +19,15 @@ _SMALL = 40  # spins that an anneal solves alone
 _PATIENCE = 2  # merges in a row that may gain nothing
 
 
-def merge(annealer: Annealer, state: State) -> State:
-    """Take the better regions of the replicas into `state`, while they have any. It is cheap."""
-    population, (spins, energy), credit = annealer.population, state, _PATIENCE
-    for lane in np.argsort(population.energies, kind="stable")[1:].tolist():
+def merge(annealer: Annealer, state: State, nanoseconds: float) -> State:
+    """Take the better regions of the replicas into `state`, while they have any and work allows."""
+    population, (problem, landscape, _) = annealer.population, annealer.terrain
+    (spins, energy), credit = state, _PATIENCE
+    most = int(nanoseconds / (20_000 + 20 * problem.n + 4 * problem.edges))
+    for lane in np.argsort(population.energies, kind="stable")[1 : 1 + most].tolist():
         if not credit or annealer.race.is_overdue:
             break
-        change = annealer.terrain.landscape.merge(spins, population.spins(lane))
+        change = landscape.merge(spins, population.spins(lane))
         energy, credit = energy + change, credit + (2 * _PATIENCE if change < 0 else -1)
     return State(spins, energy)
 

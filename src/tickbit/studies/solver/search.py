@@ -19,6 +19,7 @@ _REHEAT_SHARE = 1 / 6  # its length, against the anneal before it
 _PATIENCE = 2  # reheats in a row that may gain nothing
 _COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
 _IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
+_MERGE_SHARE = 0.3  # of an anneal's work, that may go into merging its replicas
 _PROBE_TICKS, _PROBE_RATIO, _PROBE_MARGIN = 32, 1.35, 1.1
 
 
@@ -103,9 +104,10 @@ class Search:
             return None
         done = next(self._reheats) if start else 0.0
         found = self.annealer.anneal(ticks, pressure, start and start.spins, done)
-        self._credit += _IDLE_SHARE * ticks * self.annealer.nanoseconds_a_tick
+        work = ticks * self.annealer.nanoseconds_a_tick
+        self._credit += _IDLE_SHARE * work
         if found and self._recombines and not self._race.is_overdue:
-            found = merge(self.annealer, found)
+            found = merge(self.annealer, found, _MERGE_SHARE * work)
             if start:
                 change = self._terrain.landscape.merge(found.spins, start.spins)
                 found = State(found.spins, found.energy + change)
