@@ -10,17 +10,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tickbit import theory as theory
     from tickbit.engine.run import Run as Run
     from tickbit.engine.simulate import coloring as coloring
     from tickbit.engine.simulate import simulate as simulate
+    from tickbit.formats.assignment import read_assignment as read_assignment
+    from tickbit.formats.assignment import write_assignment as write_assignment
     from tickbit.formats.read import read as read
+    from tickbit.formats.schedule_table import read_schedule as read_schedule
+    from tickbit.formats.schedule_table import write_schedule as write_schedule
+    from tickbit.formats.write import write as write
     from tickbit.model import generators as generators
     from tickbit.model.errors import InputError as InputError
     from tickbit.model.problem import Problem as Problem
     from tickbit.model.schedules import geometric_ramp as geometric_ramp
     from tickbit.model.schedules import linear_ramp as linear_ramp
+    from tickbit.paper.reproduce import Reproduction as Reproduction
+    from tickbit.paper.reproduce import reproduce as reproduce
+    from tickbit.report import plots as plots
+    from tickbit.report.results import write_report as write_report
+    from tickbit.storage import load as load
+    from tickbit.storage import save as save
     from tickbit.studies.measure import Threshold as Threshold
     from tickbit.studies.measure import measure as measure
+    from tickbit.studies.sampler import PBitSampler as PBitSampler
     from tickbit.studies.solve import Solution as Solution
     from tickbit.studies.solve import solve as solve
     from tickbit.studies.tune import Advice as Advice
@@ -31,36 +44,48 @@ if TYPE_CHECKING:
     __version__: str
 
 # Loaded on first use: importing NumPy, SciPy and Numba would make `tickbit --help` slow.
+_MODULES = {"generators": "model.generators", "plots": "report.plots", "theory": "theory"}
 _HOMES = {
     "Advice": "studies.tune",
     "InputError": "model.errors",
+    "PBitSampler": "studies.sampler",
     "Prediction": "theory.predict",
     "Problem": "model.problem",
+    "Reproduction": "paper.reproduce",
     "Run": "engine.run",
     "Solution": "studies.solve",
     "Threshold": "studies.measure",
     "coloring": "engine.simulate",
-    "generators": "model.generators",
     "geometric_ramp": "model.schedules",
     "linear_ramp": "model.schedules",
+    "load": "storage",
     "measure": "studies.measure",
     "predict": "theory.predict",
     "read": "formats.read",
+    "read_assignment": "formats.assignment",
+    "read_schedule": "formats.schedule_table",
+    "reproduce": "paper.reproduce",
+    "save": "storage",
     "simulate": "engine.simulate",
     "solve": "studies.solve",
     "tune": "studies.tune",
+    "write": "formats.write",
+    "write_assignment": "formats.assignment",
+    "write_report": "report.results",
+    "write_schedule": "formats.schedule_table",
 }
-__all__ = list(_HOMES)
+__all__ = [name for name in _HOMES | _MODULES if name != "PBitSampler"]  # that one needs dimod
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version(__name__)
+        if name in _MODULES:
+            return import_module(f"tickbit.{_MODULES[name]}")
         if name not in _HOMES:
             raise AttributeError(f"module 'tickbit' has no attribute {name!r}")
-        home = import_module(f"tickbit.{_HOMES[name]}")
-        globals()[name] = home if home.__name__.endswith(f"model.{name}") else getattr(home, name)
+        globals()[name] = getattr(import_module(f"tickbit.{_HOMES[name]}"), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

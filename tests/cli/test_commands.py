@@ -99,5 +99,43 @@ def test_help_has_an_example(capsys, command):
 
 
 def test_help_loads_no_numerical_library():
-    code = "import sys, tickbit.cli as c; c.main(['tune', '--help']); assert 'numpy' not in sys.modules"
+    code = "import sys, tickbit.cli as c; c.main(['tune', '-h']); assert 'numpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+def test_tune_exports_schedules_that_replay(capsys, tmp_path):
+    advice = as_json(
+        capsys, "tune", "Toy-5", "--ticks", "30", "--schedule", str(tmp_path / "a b.csv")
+    )
+    replay = as_json(capsys, *shlex.split(advice["replay"])[1:])
+    assert (replay["c"], replay["i0"]) == (advice["c_schedule"], advice["i0"])
+    assert np.mean(replay["objective"]) == advice["objective"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0.5\n2\n", "\ufeffMy ramp\r\n\r\ntick;I0\r\n0;0,5\r\n1;2\r\n", "i0\tc\n.5\t1\n2e0\t1\n"],
+)
+def test_schedule_files_as_people_save_them(tmp_path, text):
+    (path := tmp_path / "ramp.csv").write_text(text, "utf-8")
+    assert tb.read_schedule(path, "i0").tolist() == [0.5, 2]
+
+
+@pytest.mark.parametrize("text", ["", "c\n1\n", "1,2\n3,4\n", "i0\n1\nhot\n", "tick,i0\n0\n"])
+def test_schedule_files_in_doubt_are_refused(tmp_path, text):
+    (path := tmp_path / "ramp.csv").write_text(text)
+    with pytest.raises(tb.InputError, match="ramp"):
+        tb.read_schedule(path, "i0")
+
+
+def test_solve_writes_labels_and_starts_from_them(capsys, tmp_path):
+    (graph := tmp_path / "edges.csv").write_text("from,to\nann,bo\nbo,=cy\n")
+    out = str(tmp_path / "cut.csv")
+    first = as_json(capsys, "solve", str(graph), "--target", "2", "--out", out)
+    assert (first["objective"], first["stopped"]) == (2, "target")
+    assert first["assignment"]["ann"] == first["assignment"]["=cy"] != first["assignment"]["bo"]
+    again = as_json(capsys, "solve", str(graph), "--ticks", "0", "--initial", out)
+    assert again["spins"] == first["spins"]
+    assert main(["solve", str(graph), "--out", str(graph)]) == 2
+    assert main(["solve", str(graph)]) == 0
+    assert "Best cut: 2\n" in capsys.readouterr().out

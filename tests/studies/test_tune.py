@@ -57,3 +57,25 @@ def test_scaled_weights_and_threads_change_nothing():
     scaled = tb.Problem.from_maxcut(problem.couplings * -(2.0**20))
     first, second = tb.tune(problem, 50, seed=3, threads=1), tb.tune(scaled, 50, seed=3, threads=2)
     assert (first.c, first.c_range, first.c_star) == (second.c, second.c_range, second.c_star)
+
+
+def test_designed_schedules_beat_the_plain_advice_on_a_lattice_and_replay(tmp_path):
+    problem = tb.read("torus:side=40,weights=pm1")
+    plain, shaped = tb.tune(problem, 300, seed=1), tb.tune(problem, 300, seed=1, schedule=True)
+    assert shaped.objective - plain.objective > 5 * np.hypot(
+        shaped.objective_error, plain.objective_error
+    )
+    assert shaped.c_schedule[0] == shaped.c < shaped.c_schedule[-1]
+    tb.write_schedule(path := tmp_path / "schedule.csv", shaped.c_schedule, shaped.i0)
+    c, i0 = tb.read_schedule(path, "c"), tb.read_schedule(path, "i0")
+    assert tb.simulate(problem, c, i0, 300, shaped.replicas, 1).objective.mean() == shaped.objective
+
+
+def test_the_baselines_are_the_other_update_orders():
+    problem = tb.read("torus:side=30,weights=pm1")
+    advice = tb.tune(problem, 200, seed=1)
+    for update, ticks in (("colored", 200), ("sequential", round(200 / advice.c))):
+        cuts = tb.simulate(problem, 1, "linear", ticks, 1024, 2, update=update).objective
+        mean, error = advice.baselines[update]
+        assert abs(mean - cuts.mean()) < 4 * np.hypot(error, cuts.std() / 32)
+        assert mean > advice.objective + 4 * error

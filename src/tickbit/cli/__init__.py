@@ -12,14 +12,13 @@ from cyclopts import App, CycloptsError, Parameter
 import tickbit as tb
 from tickbit.cli.info import info
 from tickbit.cli.measure import measure
-from tickbit.cli.output import note
+from tickbit.cli.output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, note
 from tickbit.cli.predict import predict
 from tickbit.cli.reproduce import reproduce
 from tickbit.cli.simulate import simulate
+from tickbit.cli.solve import solve
 from tickbit.cli.tune import tune
 from tickbit.model.errors import InputError
-
-BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 app = App(
     name="tickbit",
@@ -30,7 +29,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_COMMANDS: list[Callable[..., object]] = [tune, simulate, measure, predict, info, reproduce]
+_COMMANDS: list[Callable[..., object]] = [tune, solve, simulate, measure, predict, info, reproduce]
 for _order, _command in enumerate(_COMMANDS):
     app.command(_command, sort_key=_order)
 

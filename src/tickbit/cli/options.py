@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+import tickbit as tb
 from tickbit.model.errors import InputError
+from tickbit.report.destination import require_writable
 
 _I0_HELP = (
     "The inverse temperature: a number, linear or geometric (a ramp from i0_min to i0_max), "
@@ -25,6 +27,14 @@ def ticks_option(default: int) -> Parameter:
     return Parameter(help=f"The length of a run. By default {default}, or a schedule file's rows.")
 
 
+def csv_path(_: object, path: Path | None) -> None:
+    """Refuse, before any long work, a place where a table cannot go."""
+    if path is not None:
+        if ".csv" not in path.name.lower():  # so that a slip cannot replace a problem file
+            raise InputError(f"the table's name must end in .csv, but is {str(path)!r}")
+        require_writable(path)
+
+
 def schedule(name: str, text: str | None) -> Any:
     """The value of --c or --i0, as the library takes it."""
     if text is None or (name == "i0" and text in ("linear", "geometric")):
@@ -37,9 +47,7 @@ def schedule(name: str, text: str | None) -> Any:
             raise InputError(
                 f"--{name} takes a number{ramps} or a CSV file, not {text!r}"
             ) from None
-    from tickbit.formats.schedule_table import read_schedule  # loads NumPy
-
-    return read_schedule(text, name)
+    return tb.read_schedule(text, name)
 
 
 def tick_budget(ticks: int | None, default: int, *schedules: object) -> int:

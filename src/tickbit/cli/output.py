@@ -10,6 +10,8 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
 
 def _console(*, stderr: bool = False) -> Console:
     # No markup: file names and labels are the user's text.

@@ -38,7 +38,7 @@ def simulate(
     replicas
         Independent runs.
     update
-        Which spins update in a tick.
+        Which spins update in a tick: tick-random, colored (one class) or sequential (a sweep).
     burn_in
         The share of the ticks left out of C(1), C(2) and the amplitude.
     trace

@@ -23,7 +23,7 @@ class Settings:
     c: Floats
     i0: Floats
     replicas: int
-    seed: int | tuple[int, ...]
+    seed: tuple[int, ...]
     initial: Spins | None = None
     burn_in: float = 0.2
     trace: bool = False

@@ -42,5 +42,5 @@ def term(graph: Graph, site: Index, place: Index) -> tuple[int, float]:
     """One of a site's terms: the neighbour and the weight. h is a bond to spin n, which is +1."""
     entry = graph.starts[site] + np.uint64(place)
     if entry < graph.starts[site + 1]:
-        return int(np.int64(graph.neighbours[entry])), graph.weights[entry]
-    return len(graph.fields), graph.fields[site]
+        return int(np.int64(graph.neighbours[entry])), float(graph.weights[entry])
+    return len(graph.fields), float(graph.fields[site])

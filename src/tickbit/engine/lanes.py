@@ -155,7 +155,7 @@ def _bracket(
 
     A lane flips if its noise times rule + odds is below p, where odds = exp(2 I0 alignment).
     """
-    gain: float = min(tick.law.i0 * kernel.quanta[row] * _GAIN, 2.0**80)
+    gain = min(tick.law.i0 * float(kernel.quanta[row]) * _GAIN, 2.0**80)
     bits = multiply_add(alignment, 2 * gain, kernel.margins[row, 0] * gain + ONE)
     bits = where(bits < ONE + _REACH, bits, ONE + _REACH)
     bits = where(bits > ONE - _REACH, bits, ONE - _REACH)

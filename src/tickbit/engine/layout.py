@@ -116,7 +116,7 @@ class Stages(NamedTuple):
 
 
 def sorted_sites(groups: Integers, degrees: Integers) -> Integers:
-    """The sites by group, then by degree, and otherwise in their own order, which is often local."""
+    """The sites by group, then by degree, and else in their own order, which is often local."""
     keys = groups * (int(degrees.max(initial=0)) + 1) + degrees
     return np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
 

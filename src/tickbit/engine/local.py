@@ -7,7 +7,6 @@ from tickbit.engine.jit import Index, inline, kernel
 from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.problem import Problem
 
-
 _DESCENT_SWEEPS = 100
 _ROUNDING = 2.0**-50  # of a field, relative to the size of its terms
 
@@ -45,8 +44,8 @@ class Landscape:
     def blocks(self, differences: Words, masks: Words, most: int) -> Integers:
         """Number the connected blocks of spins that keep their relative signs in several states.
 
-        `differences` has a bit for each state, set where it differs from a common one. Each of the
-        `masks` picks fewer states than the last; the first that leaves `most` blocks or fewer is used.
+        `differences` has a bit for each state, set where it differs from a common one. Each mask
+        picks fewer states than the last; the first that leaves at most `most` blocks is used.
         """
         parents = np.arange(self.n)
         _join(*self._graph[:2], differences, masks, most, parents)

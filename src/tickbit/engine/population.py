@@ -1,6 +1,7 @@
 """Sixty-four replicas that compete: a solver's unit of work."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,17 @@ from tickbit.model.arrays import Floats, Integers, Spins, Words
 from tickbit.model.problem import Problem
 
 LANES = 64
+
+
+class Contest(NamedTuple):
+    """The rules of `Population.evolve`, and its records. Energies leave out their constant part."""
+
+    interval: int
+    pressure: float
+    goal: float
+    cut_energy: float
+    best_rows: Spins
+    best_energy: Floats  # (1,)
 
 
 class Population:
@@ -56,9 +68,16 @@ class Population:
         Every `interval` ticks each replica is compared with a random other. If it is worse by one
         standard deviation of the energies, it becomes a copy of it with probability `pressure`.
         """
-        plan, best = plan_for(self._update, c, i0, len(c)), (self._best_rows, self._best_energy)
-        rules = interval, pressure, goal - self._uncut, self.layout.cut_energy
-        return _evolve(self.layout.kernel, plan, self._block, *self._scratch, self._halt, *best, *rules)
+        plan, layout = plan_for(self._update, c, i0, len(c)), self.layout
+        contest = Contest(
+            interval,
+            float(pressure),
+            goal - self._uncut,
+            layout.cut_energy,
+            self._best_rows,
+            self._best_energy,
+        )
+        return _evolve(layout.kernel, plan, self._block, *self._scratch, self._halt, contest)
 
     @property
     def best_energy(self) -> float:
@@ -83,7 +102,8 @@ class Population:
     def spins(self, lane: int) -> Spins:
         """One replica's state."""
         octets = self._states[0, 0].view(np.uint8)[lane // 8 :: 8][self.layout.rows]
-        return (octets >> lane % 8 & 1).view(np.int8) * 2 - 1
+        spins: Spins = (octets >> lane % 8 & 1).astype(np.int8) * 2 - 1
+        return spins
 
 
 @kernel
@@ -94,20 +114,17 @@ def _evolve(
     workspace: Integers,
     flips: Floats,
     halt: Integers,
-    best_rows: Spins,
-    best_energy: Floats,
-    interval: int,
-    pressure: float,
-    goal: float,
-    cut_energy: float,
+    contest: Contest,
 ) -> int:
-    """Energies here leave out their constant part."""
+    interval, pressure, goal, cut_energy, best_rows, best_energy = contest
     state, energies = block.states[0], block.cuts[0]
     for start in range(0, len(plan.p), interval):
         stop = min(start + interval, len(plan.p))
         for lane in range(LANES):
             energies[lane] = block.counters[lane % COUNTERS] = 0
-        burst = Plan(plan.p[start:stop], plan.i0[start:stop], plan.rule, plan.in_place, plan.burn_in)
+        burst = Plan(
+            plan.p[start:stop], plan.i0[start:stop], plan.rule, plan.in_place, plan.burn_in
+        )
         advance(machine, burst, block, workspace, flips, halt)
         if halt[0]:
             return start
@@ -118,7 +135,7 @@ def _evolve(
         for lane in range(LANES):
             energies[lane] *= cut_energy
             leader = lane if energies[lane] < energies[leader] else leader
-        if energies[leader] <= best_energy[0]:  # on a tie, a later state has had more time to settle
+        if energies[leader] <= best_energy[0]:  # on a tie, the later state is more settled
             best_energy[0] = energies[leader]
             for row in range(np.uint64(len(best_rows))):
                 best_rows[row] = 2 * (np.int64(state[row]) >> leader & 1) - 1
@@ -131,7 +148,7 @@ def _evolve(
 
 @inline
 def _select(state: Words, energies: Floats, pressure: float, stream: Words) -> None:
-    """Pair each replica with the one `shift` lanes on, so that a rotation copies all the winners."""
+    """Pair each replica with the one `shift` lanes on, so that one rotation copies all winners."""
     mean = squares = 0.0
     for energy in energies:
         mean += energy / LANES

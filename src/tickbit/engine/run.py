@@ -84,7 +84,7 @@ def outcome_of(ensemble: Ensemble, energies: Floats) -> Outcome:
     return Outcome(energy, frozen(ensemble.problem.objective_at(energy)), c1, c2, strength, verdict)
 
 
-def run_of(ensemble: Ensemble, seed: int) -> Run:
+def run_of(ensemble: Ensemble) -> Run:
     """The full result of an ensemble that has finished."""
     problem, settings = ensemble.problem, ensemble.settings
     energies, spins, traced = ensemble.energies(), ensemble.spins(), settings.trace
@@ -103,5 +103,5 @@ def run_of(ensemble: Ensemble, seed: int) -> Run:
         ticks=settings.ticks,
         replicas=settings.replicas,
         burn_in=settings.burn_in,
-        seed=seed,
+        seed=settings.seed[0],
     )

@@ -89,12 +89,12 @@ def simulate(
     schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
     start = None if initial is None else _initial_spins(initial, problem.n, replicas)
     settings = Settings(
-        *schedules, replicas, seed, start, burn_in, bool(trace), bool(history), update
+        *schedules, replicas, (seed,), start, burn_in, bool(trace), bool(history), update
     )
     with reporting(progress, "Simulating") as report:
         ensemble = Ensemble(problem, settings)
         execute([ensemble], threads, report)
-        return run_of(ensemble, seed)
+        return run_of(ensemble)
 
 
 def coloring(problem: Problem) -> Integers:

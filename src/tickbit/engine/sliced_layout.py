@@ -33,7 +33,9 @@ def ballot_of(graph: Graph) -> Ballot | None:
     for unit in (smallest / parts for parts in range(1, 5)):
         if total > affordable * unit or n > _MOST_SITES:
             break
-        if (largest := sizes.max(initial=unit)) == unit or (np.rint(sizes / unit) * unit == sizes).all():
+        if (largest := sizes.max(initial=unit)) == unit or (
+            np.rint(sizes / unit) * unit == sizes
+        ).all():
             votes = graph.degrees if largest == unit else _vote_counts(graph, unit)
             bonds = (int(votes.sum()) + round(np.abs(graph.fields).sum() / unit)) // 2
             return Ballot(-unit if graph.weights.max(initial=0) <= 0 else unit, votes, bonds)

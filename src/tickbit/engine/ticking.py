@@ -33,7 +33,10 @@ class Plan(NamedTuple):
 def plan_for(update: str, c: Floats, i0: Floats, burn_in: int) -> Plan:
     """The plan of an update order, from one c and one I0 a tick."""
     in_place = update != "tick-random"
-    p, rule = np.ones(len(c)) if in_place else 1 / c, METROPOLIS if update == "metropolis" else GIBBS
+    p, rule = (
+        np.ones(len(c)) if in_place else 1 / c,
+        METROPOLIS if update == "metropolis" else GIBBS,
+    )
     return Plan(p, np.array(i0), rule, in_place, burn_in)
 
 

@@ -19,7 +19,7 @@ def recordings(run: Run, threads: int | None) -> tuple[tuple[Run, str], tuple[Ru
     Memory stays bounded whatever the replicas and ticks, and grows with the spins only as a
     history of eight ticks does.
     """
-    again = partial(simulate, run.problem, seed=run.seed, threads=threads)
+    again = partial(simulate, run.problem, seed=run.seed, update=run.update, threads=threads)
     fits = run.problem.n * (run.ticks + 1) <= _RECORDED_SPINS and run.ticks <= _TRACED_TICKS
     twin = run
     if run.energy_trace is None or (run.history is None and fits):

@@ -12,6 +12,7 @@ RECORDS = {
     "Advice": "tickbit.studies.tune",
     "Prediction": "tickbit.theory.predict",
     "Run": "tickbit.engine.run",
+    "Solution": "tickbit.studies.solve",
     "Threshold": "tickbit.studies.measure",
 }
 

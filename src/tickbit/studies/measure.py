@@ -10,15 +10,34 @@ from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import one_of, real_number, seed_or_fresh
 from tickbit.model.errors import InputError
-from tickbit.model.problem import Problem, require_problem
+from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
-from tickbit.studies.sampling import BLOCK, Z95, Estimate, Scan, estimate, whole_blocks
+from tickbit.studies.sampling import (
+    BLOCK,
+    Z95,
+    Estimate,
+    Scan,
+    estimate,
+    require_spins,
+    whole_blocks,
+)
 
 CRITERION = 0.5
 
 # A spin flips with probability at most 1/c, so C(1) >= 1 - 2/c, and every crossing is below 4.
-_SURVEY = (1.0, 1.03, 1.06, 1.1, *(tenths / 10 for tenths in range(12, 27)), 2.8, 3.0, 3.5, 4.0, 5.0)
+_SURVEY = (
+    1.0,
+    1.03,
+    1.06,
+    1.1,
+    *(tenths / 10 for tenths in range(12, 27)),
+    2.8,
+    3.0,
+    3.5,
+    4.0,
+    5.0,
+)
 _PAPER_GRID, _PAPER_REPLICAS, _PAPER_T95 = [step / 20 for step in range(20, 101)], 5, 2.776
 _SURE = 3.5  # standard errors; the scan makes many comparisons
 _BUDGET = 2e10  # spin-ticks for the refinement; past it the interval stays wider
@@ -96,7 +115,7 @@ def measure(
     >>> round(tb.measure(tb.read("demo"), seed=1).c_star, 1)
     2.2
     """
-    require_problem(problem)
+    require_spins(problem)
     one_of("protocol", protocol, ["search", "grid"])
     if (tolerance := real_number("tolerance", tolerance)) <= 0:
         raise InputError(f"tolerance must be positive, not {tolerance:g}")

@@ -12,7 +12,7 @@ from tickbit.engine.run import Outcome
 from tickbit.engine.simulate import outcomes
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.errors import InputError
-from tickbit.model.problem import Problem
+from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Report, between
 
 Observable = Literal["energy", "c1", "alternation"]
@@ -26,6 +26,12 @@ class Estimate(NamedTuple):
 
     mean: float
     error: float
+
+
+def require_spins(problem: Problem) -> None:
+    require_problem(problem)
+    if not problem.n:
+        raise InputError("the problem has no spins")
 
 
 def estimate(values: Floats) -> Estimate:
@@ -48,19 +54,17 @@ class Scan:
     threads: int
     report: Report
     expected_runs: int  # a guess, for the progress bar
+    c_factors: Floats | None = None  # how c varies over the ticks, if it does
     runs: int = 0
     replicas: int = 0
     pooled: dict[float, list[Outcome]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if not self.problem.n:
-            raise InputError("the problem has no spins")
-
     def run(self, values: Iterable[float], replicas: int) -> list[Outcome]:
         """Simulate `replicas` more replicas at each of these values of c."""
         values = list(values)
+        factors = np.ones(len(self.i0)) if self.c_factors is None else self.c_factors
         batch = [
-            Settings(np.full(len(self.i0), c), self.i0, replicas, (*self.seed, self.runs + place))
+            Settings(c * factors, self.i0, replicas, (*self.seed, self.runs + place))
             for place, c in enumerate(values)
         ]
         stage = between(self.report, self._share(self.runs), self._share(self.runs + len(batch)))

@@ -20,6 +20,7 @@ from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, reporting
 from tickbit.studies.solver.annealer import survey
+from tickbit.studies.solver.probing import choose_c
 from tickbit.studies.solver.race import Race, Reason
 from tickbit.studies.solver.search import Search
 
@@ -168,7 +169,7 @@ def _initial_spins(problem: Problem, initial: ArrayLike | Mapping[Any, int]) -> 
 def _begin(search: Search, dynamics: str, start: Spins | None) -> None:
     """The first round runs alone: it settles c, and often reaches a target."""
     if dynamics == "tick-random":
-        search.annealer.c = search.choose_c()
+        search.annealer.c = choose_c(search.annealer)
     if start is not None:
         search.warm_up(start)
     search.round()

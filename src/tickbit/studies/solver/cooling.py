@@ -14,7 +14,9 @@ from tickbit.model.arrays import Floats
 
 HOT, COLD = 0.1, 1.5e-3
 
-_GRID = np.geomspace(0.05, 60, 40)  # I0, in units of the barrier that holds a typical unit of energy
+_GRID = np.geomspace(
+    0.05, 60, 40
+)  # I0, in units of the barrier that holds a typical unit of energy
 _KNOTS = np.linspace(0, 1, 17)
 _QUENCH, _QUENCH_FACTOR = 0.04, 10  # the last share of a run, and how much colder it ends
 _STILL_FREE = 0.15  # a share of the spins left molten that earns a stage of its own
@@ -37,7 +39,8 @@ class Cooling:
         self._logs = np.append(logs, logs[-1] + math.log(_QUENCH_FACTOR))
 
     def at(self, done: Floats) -> Floats:
-        return np.exp(np.interp(done, self._times, self._logs))
+        i0: Floats = np.exp(np.interp(done, self._times, self._logs))
+        return i0
 
 
 def thinning(done: Floats) -> Floats:

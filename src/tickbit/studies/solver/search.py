@@ -10,17 +10,15 @@ from tickbit.studies.solver.annealer import PRESSURE, Annealer, State, Terrain
 from tickbit.studies.solver.race import Race
 from tickbit.studies.solver.recombining import merge, renormalize
 
-_FIRST_SWEEPS = 64
+_FIRST_SWEEPS, _MOST_FIRST_SWEEPS = 4.5, 400  # times the square root of n, and at most
 _MOST_SWEEPS_A_SPIN = 30  # beyond this, more restarts beat longer runs
 _GROWTH_TO_TARGET, _GROWTH = 2, 6  # a target may be near; a deadline rewards only the longest run
 _LAST_SHARE = 0.8  # of what is left, for the last anneal; reheats get the rest
 _REHEATS = (0.0, 0.35, 0.15, 0.5)  # how far into the cooling a reheat starts
 _REHEAT_SHARE = 1 / 6  # its length, against the anneal before it
-_PATIENCE = 2  # reheats in a row that may gain nothing
 _COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
 _IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
 _MERGE_SHARE = 0.3  # of an anneal's work, that may go into merging its replicas
-_PROBE_TICKS, _PROBE_RATIO, _PROBE_MARGIN = 32, 1.35, 1.1
 
 
 class Search:
@@ -40,24 +38,9 @@ class Search:
         self._length = 0.0
         self._credit = 0.0  # nanoseconds that renormalisation may use
 
-    def choose_c(self) -> float:
-        """Try short runs at ever larger c, until they stop getting better."""
-        annealer = self.annealer
-        ticks = int(min(_PROBE_TICKS, annealer.ticks_left() / 24))
-        best_c, best_energy = 4.0, math.inf  # at 4, no problem's C(1) is below 0.5
-        while ticks > 3 and not self._race.stopped:
-            annealer.c *= _PROBE_RATIO
-            if found := annealer.anneal(ticks, pressure=0):
-                self._race.offer(*found)
-                if (energy := float(annealer.population.energies.mean())) < best_energy:
-                    best_c, best_energy = annealer.c, energy
-            if annealer.c >= min(ticks, max(3, best_c * _PROBE_RATIO**1.5)):
-                break
-        return round(best_c * _PROBE_MARGIN, 2)
-
     def warm_up(self, spins: Spins) -> None:
         """Improve on a given state."""
-        ticks = min(self.annealer.sweep * _FIRST_SWEEPS, self.annealer.ticks_left() / 4)
+        ticks = min(self._first_length, self.annealer.ticks_left() / 4)
         next(self._reheats)  # the first one would melt it
         self._polish(State(spins, float(self._race.problem.energy(spins))), ticks)
 
@@ -75,9 +58,13 @@ class Search:
         if found := self._attempt(self._length, self._pressure):
             self._polish(found, _REHEAT_SHARE * self._length)
 
+    @property
+    def _first_length(self) -> float:
+        sweeps = min(_FIRST_SWEEPS * math.sqrt(self._race.problem.n), _MOST_FIRST_SWEEPS)
+        return sweeps * self.annealer.sweep
+
     def _next_length(self, left: float) -> float:
-        race, sweep = self._race, self.annealer.sweep
-        first = _FIRST_SWEEPS * sweep
+        race, sweep, first = self._race, self.annealer.sweep, self._first_length
         length = max(first, (_GROWTH if race.target is None else _GROWTH_TO_TARGET) * self._length)
         if race.target is None and race.time_limit == math.inf and left < math.inf:
             length = left  # nothing is gained by an early answer
@@ -88,8 +75,8 @@ class Search:
 
     def _polish(self, state: State, ticks: float) -> None:
         """Reheat a state and cool it again, for as long as that keeps improving it."""
-        failures = 0
-        while failures < _PATIENCE and (found := self._attempt(ticks, 0, state)):
+        failures, patience = 0, 2 if self._race.target is None else 1
+        while failures < patience and (found := self._attempt(ticks, 0, state)):
             failures = 0 if _is_better(found, state) else failures + 1
             state = found if found.energy <= state.energy else state
         best = self._race.best
@@ -99,7 +86,7 @@ class Search:
                 self._race.offer(spins)
 
     def _attempt(self, ticks: float, pressure: float, start: State | None = None) -> State | None:
-        """One anneal, from random states or by reheating `start`, and what its replicas add up to."""
+        """One anneal, at random or by reheating `start`, and what its replicas add up to."""
         if self._race.stopped:
             return None
         done = next(self._reheats) if start else 0.0
