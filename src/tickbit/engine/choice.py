@@ -8,7 +8,7 @@ import numpy as np
 from tickbit.engine.graph import Graph, graph_of
 from tickbit.engine.lane_layout import lane_layout, lane_nanoseconds
 from tickbit.engine.lanes import LaneKernel
-from tickbit.engine.layout import Layout, Stages
+from tickbit.engine.layout import Layout, Stages, sorted_sites
 from tickbit.engine.sliced_layout import Ballot, ballot_of, sliced_layout, sliced_nanoseconds
 from tickbit.engine.stages import colors, waves
 from tickbit.engine.vectors import WORDS
@@ -16,9 +16,12 @@ from tickbit.model.checks import require_memory
 from tickbit.model.problem import Problem
 
 UPDATES = ("tick-random", "colored", "sequential")
-# Solvers have one more, "metropolis": a tick sweeps over all spins in whatever order is quickest.
+# Solvers have two more. A "metropolis" tick sweeps over all spins in whatever order is quickest.
+# "hasty" is the same, except that on a dense graph eight coupled spins may flip at once: among
+# hundreds of neighbours that hardly matters to a search, though it is no longer exact sampling.
 
 _WIDE_BLOCK_COST = 6.5  # a block of 512 replicas, in blocks of 64
+_DENSE = 256  # the mean degree from which a sweep may be hasty
 _FEW = 3  # up to this many replicas of real weights are quicker one by one
 
 _layouts: WeakKeyDictionary[Problem, dict[tuple[int, str], Layout]] = WeakKeyDictionary()
@@ -38,10 +41,13 @@ def layout_for(problem: Problem, replicas: int, update: str = "tick-random") -> 
 
 
 def _build(graph: Graph, width: int, update: str) -> Layout:
-    stages = None
+    ballot, stages, n = ballot_of(graph), None, len(graph.fields)
+    if update == "hasty" and ballot and len(graph.weights) > _DENSE * n:
+        of_site = np.empty(n, np.int64)
+        of_site[sorted_sites(ballot.votes % 2, ballot.votes)] = np.arange(n) // WORDS
+        return sliced_layout(graph, ballot, width, Stages(of_site, one_a_tick=False))
     if update != "tick-random":
         stages = Stages((waves if update == "sequential" else colors)(graph), update == "colored")
-    ballot = ballot_of(graph)
     if ballot and (width > 1 or _fills_vectors(graph, ballot, stages)):
         return sliced_layout(graph, ballot, width, stages)
     return lane_layout(graph, stages)

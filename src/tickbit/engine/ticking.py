@@ -35,7 +35,7 @@ def plan_for(update: str, c: Floats, i0: Floats, burn_in: int) -> Plan:
     in_place = update != "tick-random"
     p, rule = (
         np.ones(len(c)) if in_place else 1 / c,
-        METROPOLIS if update == "metropolis" else GIBBS,
+        METROPOLIS if update in ("metropolis", "hasty") else GIBBS,
     )
     return Plan(p, np.array(i0), rule, in_place, burn_in)
 

@@ -41,7 +41,8 @@ class Annealer:
 
     def __init__(self, race: Race, terrain: Terrain, update: str, rng: np.random.Generator) -> None:
         self.race, self.terrain, self.c = race, terrain, 1.0
-        self.population = Population(terrain.problem, update, rng, race.halt)
+        order = "hasty" if update == "metropolis" else update
+        self.population = Population(terrain.problem, order, rng, race.halt)
         layout = self.population.layout
         self._is_coarse = terrain.problem is not race.problem
         self._classes = len(layout.kernel.spans) - 1 if update == "colored" else 1
