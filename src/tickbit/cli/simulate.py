@@ -7,6 +7,7 @@ from tickbit.cli.options import I0, Json, Seed, Threads, schedule, tick_budget, 
 from tickbit.cli.output import number, say, say_json, say_table
 from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
+from tickbit.model.protocol import BURN_IN
 
 
 def simulate(
@@ -18,7 +19,7 @@ def simulate(
     ticks: Annotated[int | None, ticks_option(40)] = None,
     replicas: int = 64,
     update: str = "tick-random",
-    burn_in: float = 0.2,
+    burn_in: float = BURN_IN,
     trace: bool = False,
     history: bool = False,
     seed: Seed = None,

@@ -12,6 +12,7 @@ from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Spins, Words, frozen
 from tickbit.model.checks import require_memory
 from tickbit.model.problem import Problem
+from tickbit.model.protocol import BURN_IN, skipped_ticks
 
 _SLOTS = 3  # C(2) looks two states back
 
@@ -25,7 +26,7 @@ class Settings:
     replicas: int
     seed: tuple[int, ...]
     initial: Spins | None = None
-    burn_in: float = 0.2
+    burn_in: float = BURN_IN
     trace: bool = False
     history: bool = False
     update: str = "tick-random"
@@ -37,7 +38,7 @@ class Settings:
     @property
     def skipped(self) -> int:
         """Ticks that the burn-in leaves out."""
-        return int(round(self.burn_in * self.ticks, 6))
+        return skipped_ticks(self.ticks, self.burn_in)
 
 
 def footprint(problem: Problem, settings: Settings) -> int:

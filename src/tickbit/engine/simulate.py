@@ -15,6 +15,7 @@ from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array,
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, Report, between, reporting
+from tickbit.model.protocol import BURN_IN
 from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
 
 _GROUP_BYTES = 2**28  # of simulations held in memory together
@@ -35,7 +36,7 @@ def simulate(
     threads: int | None = None,
     device: str = "cpu",
     *,
-    burn_in: float = 0.2,
+    burn_in: float = BURN_IN,
     progress: Progress = True,
 ) -> Run:
     """Run Algorithm S1 on independent replicas.

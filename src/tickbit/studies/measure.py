@@ -12,6 +12,7 @@ from tickbit.model.checks import one_of, real_number, seed_or_fresh
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, reporting
+from tickbit.model.protocol import CRITERION
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.sampling import (
     BLOCK,
@@ -22,8 +23,6 @@ from tickbit.studies.sampling import (
     require_spins,
     whole_blocks,
 )
-
-CRITERION = 0.5
 
 # A spin flips with probability at most 1/c, so C(1) >= 1 - 2/c, and every crossing is below 4.
 _SURVEY = (
