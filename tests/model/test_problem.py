@@ -161,6 +161,7 @@ def test_dimod_both_ways(vartype):
         (lambda: Problem.from_maxcut(sparse.coo_array((10**12, 10**12))), "limit"),
         (lambda: Problem.from_maxcut(pd.DataFrame({"u": [1, 1], "v": [2, 2]})), "row 1 repeats"),
         (lambda: Problem.from_maxcut(pd.DataFrame({"u": [1, None], "v": [2, 2]})), "row 1 of"),
+        (lambda: Problem.from_qubo(pd.DataFrame(np.eye(3), columns=[*"abc"])), "may be a matrix"),
         (lambda: Problem.from_qubo([[np.nan]]), "finite"),
         (lambda: Problem.from_qubo(np.full((2, 2), 1e308)), "rescale"),
         (lambda: Problem.from_qubo(Q, maximize="false"), "True or False"),

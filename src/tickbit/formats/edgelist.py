@@ -4,8 +4,9 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count, islice
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from tickbit.formats.labels import is_garbled, is_missing, labels_of, remarks_on
 from tickbit.formats.layout import Layout, layout_of
 from tickbit.formats.numbered import preamble
 from tickbit.formats.options import Options
+from tickbit.formats.rows import typed_columns
 from tickbit.formats.source import Source, at_line
 from tickbit.formats.table import Decimals, table_rows
 from tickbit.formats.terms import Terms
-from tickbit.model.arrays import Integers
+from tickbit.model.arrays import Floats, Integers
 from tickbit.model.edges import Triplets
 from tickbit.model.errors import InputError
-from tickbit.model.matrices import Labels, require_size
+from tickbit.model.matrices import Labels
+
+Edges: TypeAlias = tuple[Labels, Triplets]
 
 SNAP_COUNTS = r"(?i)nodes:\s*\d+\s+edges:\s*(\d{1,30})"
 
@@ -27,9 +31,7 @@ SNAP_COUNTS = r"(?i)nodes:\s*\d+\s+edges:\s*(\d{1,30})"
 def read_edgelist(source: Source, options: Options) -> Terms:
     """One edge a row. Integer labels are sorted, and text stays in order of appearance."""
     layout = layout_of(source, options)
-    decimals = Decimals.of(layout.delimiter, options.decimal)
-    plain = _read_numbers(source, layout, decimals.expected)
-    labels, triplets = plain or _read_cells(source, layout, decimals)
+    labels, triplets = _read_edges(source, layout, Decimals.of(layout.delimiter, options.decimal))
     found = len(triplets[2])
     if (stated := re.search(SNAP_COUNTS, preamble(source))) and found < int(stated[1]):
         raise InputError(
@@ -50,30 +52,49 @@ def read_edgelist(source: Source, options: Options) -> Terms:
     )
 
 
-def _read_numbers(source: Source, layout: Layout, mark: str) -> tuple[Labels, Triplets] | None:
-    """The quick way, for plain integer labels. None leaves the file to `_read_cells`."""
-    types = dict(zip(layout.places, ("i8", "i8", "f8"), strict=False))
-    dtype = np.dtype([(str(place), types.get(place, "U1")) for place in range(layout.width)])
+def _read_edges(source: Source, layout: Layout, decimals: Decimals) -> Edges:
+    """Plain files go a block at a time. Any doubt leaves them to the reading row by row."""
+    for read_plain in (_read_numbers, _read_words):
+        with suppress(ValueError):
+            return read_plain(source, layout, decimals.expected)
+    return _read_cells(source, layout, decimals)
+
+
+def _plain_columns(block: str, layout: Layout, mark: str, label_type: str) -> list[Any]:
+    """The two nodes and the weight of each line, if there is no quote, comment or foreign mark."""
+    if any(sign in block for sign in '"#%' + ("." if mark == "," else "")):
+        raise ValueError("not plain")
+    types = dict(zip(layout.places, (label_type, label_type, "f8"), strict=False))
+    lines = (block.replace(",", ".") if mark == "," else block).split("\n")
+    all_types = [types.get(place, "U1") for place in range(layout.width)]
+    columns = typed_columns(lines, all_types, layout.delimiter)
+    return [*(columns[place] for place in layout.places), np.ones(len(columns[0]))][:3]
+
+
+def _read_numbers(source: Source, layout: Layout, mark: str) -> Edges:
     parts = []
     for _, block in source.blocks(layout.start):
-        if any(sign in block for sign in '"#%' + ("." if mark == "," else "")):
-            return None
         if _has_leading_zero(block):
-            return None
-        lines = (block.replace(",", ".") if mark == "," else block).split("\n")
-        try:
-            table = np.loadtxt(lines, dtype, comments=None, delimiter=layout.delimiter, ndmin=1)
-        except ValueError:
-            return None
-        parts.append([table[str(place)].copy() for place in layout.places])
+            raise ValueError("not plain")
+        parts.append(_plain_columns(block, layout, mark, "i8"))
     ends = np.concatenate([part[side] for side in (0, 1) for part in parts])
-    size = len(ends) // 2
-    weights = np.concatenate([part[2] for part in parts]) if layout.places[2:] else np.ones(size)
+    weights = np.concatenate([part[2] for part in parts])
     parts.clear()
-    if not np.isfinite(weights).all():
-        return None
     labels, places = _numbered(ends)
-    return labels, (places[:size], places[size:], weights)
+    return labels, (places[: len(weights)], places[len(weights) :], weights)
+
+
+def _read_words(source: Source, layout: Layout, mark: str) -> Edges:
+    index: dict[str, int] = defaultdict(count().__next__)
+    ends, weights = [], []
+    for _, block in source.blocks(layout.start):
+        *nodes, values = _plain_columns(block, layout, mark, "O")
+        ends.append(np.fromiter(map(index.__getitem__, np.column_stack(nodes).flat), np.int32))
+        weights.append(values)
+    _require_labels(layout.start, *index)
+    if any(is_missing(cell) or (mark == "," and "." in cell) for cell in index):
+        raise ValueError("not plain")
+    return _labelled(list(index), np.concatenate(ends), np.concatenate(weights))
 
 
 def _has_leading_zero(block: str) -> bool:
@@ -98,7 +119,7 @@ def _numbered(ids: Integers) -> tuple[Labels, Integers]:
     return tuple((np.flatnonzero(used) + low).tolist()), (used.cumsum(dtype=np.int32) - 1)[ids]
 
 
-def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> tuple[Labels, Triplets]:
+def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> Edges:
     index: dict[str, int] = defaultdict(count().__next__)
     ends, weights = array("i"), array("d")
     gaps: dict[str, int] = {}  # cells such as NaN, which among words may be labels
@@ -118,12 +139,16 @@ def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> tuple[Lab
     if others and isinstance(labels_of(others)[0], int):
         cell = min(gaps, key=gaps.__getitem__)
         raise at_line(gaps[cell], f"{cell.strip()!r} stands where other rows have a node's number")
-    require_size(len(index), len(weights))
-    spelled: list[Any] = labels_of(list(index))  # several cells may spell one label
+    return _labelled(list(index), np.asarray(ends), np.asarray(weights))
+
+
+def _labelled(cells: list[str], ends: Integers, weights: Floats) -> Edges:
+    """The edges whose `ends` point into `cells`, of which several may spell one label."""
+    spelled: list[Any] = labels_of(cells)
     labels = sorted(set(spelled)) if isinstance(spelled[0], int) else list(dict.fromkeys(spelled))
     place_of = {label: place for place, label in enumerate(labels)}
-    places = np.array([place_of[label] for label in spelled], np.int32)[np.asarray(ends)]
-    return tuple(labels), (places[::2], places[1::2], np.asarray(weights))
+    places = np.array([place_of[label] for label in spelled], np.int32)[ends]
+    return tuple(labels), (places[::2], places[1::2], weights)
 
 
 def _require_labels(line: int, *cells: str) -> None:
@@ -136,7 +161,7 @@ def _require_labels(line: int, *cells: str) -> None:
 
 
 def _settle_first_row(layout: Layout, labels: Labels, triplets: Triplets) -> None:
-    """Refuse a guessed header whose names are nodes, and a first edge that touches no other."""
+    """Refuse a header whose names are nodes, and a first edge that touches no other."""
     if layout.doubtful is None:
         return
     line, cells = layout.doubtful

@@ -51,18 +51,21 @@ def layout_of(source: Source, options: Options) -> Layout:
     has_header = is_named or _looks_like_header(rows, wanted)
     if len(rows) <= has_header:
         raise InputError("the file holds no edges")
-    (line, first), (start, sample) = rows[0], rows[has_header]
+    (line, first), start = rows[0], rows[has_header][0]
     names = (
         [cell.strip() for cell in first] if has_header else _in_comment(source, delimiter, first)
     )
     try:
-        places = _places(names, sample, wanted)
+        places = _places(names, [cells for _, cells in rows[has_header:]], wanted)
     except InputError as error:
         raise at_line(line, str(error), "".join(first)) from None
     notes = [counted(above, "title row(s) skipped")] if above else []
     notes += [f"columns {', '.join(repr(names[k]) for k in places)}"] if names else ["no header"]
     is_text_pair = len(first) == 2 and not any(map(is_number, first))
-    is_sure = is_named or wanted or not (has_header or (is_text_pair and not names))
+    # Without weights, a header that comes again, as in joined files, would pass for an edge.
+    is_sure = (
+        (is_named and places[2:]) or wanted or not (has_header or (is_text_pair and not names))
+    )
     doubtful = None if is_sure else rows[0]
     return Layout(delimiter, start, len(first), places, doubtful, tuple(notes))
 
@@ -111,8 +114,8 @@ def _in_comment(source: Source, delimiter: str | None, first: list[str]) -> list
     return []
 
 
-def _places(names: list[str], sample: list[str], wanted: list[str]) -> list[int]:
-    width = len(names or sample)
+def _places(names: list[str], sample: list[list[str]], wanted: list[str]) -> list[int]:
+    width = len(names or sample[0])
     if wanted:
         known = {str(k + 1): k for k in range(width)}
         known |= {name.casefold(): k for k, name in enumerate(names)}
@@ -120,7 +123,7 @@ def _places(names: list[str], sample: list[str], wanted: list[str]) -> list[int]
             raise InputError(f"there is no column {missing[0]!r}")
         return [known[name] for name in wanted]
     if names:
-        numeric = [k < len(sample) and is_number(sample[k]) for k in range(width)]
+        numeric = [any(k < len(row) and is_number(row[k]) for row in sample) for k in range(width)]
         return edge_columns(names, numeric, _REMEDY)
     if width not in (2, 3):
         raise InputError(

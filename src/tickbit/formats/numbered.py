@@ -25,8 +25,10 @@ def read_rudy(source: Source, options: Options) -> Terms:
     """A line "n m", then m edges between nodes numbered from 1."""
     if options.kind == "qubo":
         raise InputError(f"for a QUBO with the header 'n m', pass {_QUBO_CHOICES}")
-    remedy = "" if options.format else " (if there is no header 'n m', pass --format edgelist)"
     line, n, count = header(source, RUDY_HEADER, "nodes edges")
+    _, edge = next(source.statements(start=line + 1), (0, ""))
+    is_sure = options.format or len(edge.split()) > 2  # otherwise the header looks like an edge
+    remedy = "" if is_sure else " (if there is no header 'n m', pass --format edgelist)"
     terms = counted_terms(Rows(source, line + 1), range(1, n + 1), count, (2, 3), remedy)
     loops = terms.triplets[0] == terms.triplets[1]
     if loops.any() and not options.format:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,8 +15,6 @@ from tickbit.model.arrays import Floats
 from tickbit.model.edges import Triplets
 from tickbit.model.errors import InputError
 from tickbit.model.matrices import require_size
-
-_TRIPLET = np.dtype("i4,i4,f8")
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Rows:
                 cause = f"node {node:.16g} is not among the nodes {known}{remedy}"
                 raise at_line(self.line_of(count + row), cause)
             i, j = ((column - nodes.start).astype(np.int32) for column in (i, j))
-            parts.append((i, j, weights[0].copy() if weights else np.ones(len(i))))
+            parts.append((i, j, weights[0] if weights else np.ones(len(i))))
             count += len(i)
         require_size(0, count)
         rows, columns, values = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -83,14 +82,8 @@ class Rows:
         return choices[-1]
 
     def _columns(self, first: int, lines: list[str], width: int) -> list[Any]:
-        if width == 3:
-            try:  # quicker, since whole numbers are the cheapest to parse
-                table = np.loadtxt(lines, _TRIPLET, comments=None, ndmin=1)
-            except ValueError:
-                pass
-            else:
-                if np.isfinite(table["f2"]).all():
-                    return [table["f0"], table["f1"], table["f2"]]
+        with suppress(ValueError):
+            return typed_columns(lines, ["i4", "i4", "f8"][:width])
         return list(self._parse(first, lines, width).T)
 
     def _parse(self, first: int, lines: list[str], width: int) -> Floats:
@@ -112,6 +105,23 @@ class Rows:
             cause = f"expected {width} numbers, but found {len(cells)} in {line.strip()!r:.60}"
             raise at_line(number, cause, line)
         return [finite_number(number, cell) for cell in cells]
+
+
+def typed_columns(lines: list[str], types: list[str], delimiter: str | None = None) -> list[Any]:
+    """The columns of flawless lines, with finite numbers for "f8". Others raise ValueError."""
+
+    def parse(weight: str) -> Any:
+        dtype = ",".join(types).replace("f8", weight)
+        return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
+
+    try:
+        table = parse("i8")  # twice as quick, and most weights are whole
+    except ValueError:
+        table = parse("f8")
+    columns = [table[f"f{place}"].astype(name) for place, name in enumerate(types)]
+    if not all(np.isfinite(column).all() for column in columns if column.dtype == np.float64):
+        raise ValueError("a weight is not finite")
+    return columns
 
 
 def finite_number(line: int, cell: str) -> float:

@@ -20,8 +20,8 @@ from tickbit.model.errors import InputError
 
 MAX_BYTES = 2**34
 MAX_LINE = 2**23  # characters; a row of a dense matrix is the longest real line
-MAX_EXPANSION = 200  # of compressed data, once it has passed FREE_EXPANSION bytes
-FREE_EXPANSION = 2**25
+MAX_EXPANSION = 200  # of compressed data, once it is past the sizes below
+FREE_TEXT, FREE_ARRAYS = 2**23, 2**28  # bytes; arrays of mostly zeros pack very well
 ZIP_SIGNATURE = b"PK\x03\x04"
 
 _BLOCK = 2**18  # small enough to stay in the processor's cache
@@ -133,7 +133,9 @@ def _unzipped(source: Source) -> Source:
     with source.open() as packed, zipfile.ZipFile(packed) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
         members = [member for member in members if not member.filename.startswith("__MACOSX")]
-        _require_expansion(sum(member.file_size for member in members), packed.seek(0, io.SEEK_END))
+        size = sum(member.file_size for member in members)
+        is_npz = all(member.filename.endswith(".npy") for member in members)
+        _require_expansion(size, packed.seek(0, io.SEEK_END), FREE_ARRAYS if is_npz else FREE_TEXT)
         if any(member.flag_bits & 1 for member in members):
             raise InputError("the archive is encrypted; unpack it first")
         if all(member.filename.endswith((".npy", ".json")) for member in members):
@@ -163,8 +165,8 @@ def _require_length(size: int) -> None:
         raise InputError(f"the input is longer than the limit of {MAX_BYTES // 2**30} GiB")
 
 
-def _require_expansion(size: int, packed_size: int) -> None:
-    if size > max(FREE_EXPANSION, MAX_EXPANSION * packed_size):
+def _require_expansion(size: int, packed_size: int, free: int = FREE_TEXT) -> None:
+    if size > max(free, MAX_EXPANSION * packed_size):
         raise InputError(
             f"the compressed data expands by more than the limit of {MAX_EXPANSION} times; "
             "if that is right, unpack it first"

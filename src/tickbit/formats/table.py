@@ -22,7 +22,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 def delimiter_of(source: Source) -> str | None:
     """What separates the cells: a tab, semicolon, comma or bar, or None for any blanks."""
-    lines = [line for _, line in islice(source.statements(), SAMPLE)]
+    lines = [line[:10_000] for _, line in islice(source.statements(), SAMPLE)]
     if all(_SPACED.fullmatch(line) for line in lines):
         return None
     bare = [re.sub(r'"([^"]*)"', lambda m: re.sub(r"\W", "", m[1]), line) for line in lines]

@@ -13,6 +13,7 @@ from tickbit.model.wiring import pair_keys
 
 Triplets: TypeAlias = tuple[Integers, Integers, Floats]
 
+_WIDEST = 1000  # columns searched for names; a row of a matrix may have far more
 _END_NAMES = [
     pair.split("/")
     for pair in (
@@ -27,7 +28,7 @@ _WEIGHT_NAMES = ("weight", "weights", "edgeweight", "w", "value", "coupling", "b
 
 def named_ends(names: Sequence[object]) -> list[int]:
     """The places of two columns with names like source and target, or none."""
-    plain = [_plain(name) for name in names]
+    plain = [_plain(name) for name in names[:_WIDEST]]
     pairs = [pair for pair in _END_NAMES if all(plain.count(name) == 1 for name in pair)]
     return [plain.index(name) for name in pairs[0]] if pairs else []
 
@@ -47,7 +48,7 @@ def edge_columns(names: Sequence[object], numeric: Sequence[bool], remedy: str) 
     ends, weights = named_ends(names), named_weights(names)
     others = [k for k, name in enumerate(names) if str(name).strip() and k not in ends + weights]
     in_order = len(others) == 2 if weights else len(others) == len(names) in (2, 3)
-    if not ends and in_order:
+    if not ends and in_order and (weights or not _starts_with_other([*map(_plain, names)])):
         ends, weights, others = others[:2], weights + others[2:], []
     listed = ", ".join(f"{name!r:.30}" for name in names[:12])
     if not ends:
@@ -62,7 +63,11 @@ def frame_triplets(name: str, frame: Any) -> tuple[Triplets, list[Hashable]]:
     import pandas as pd  # slow to import, but whoever has a table has done so
 
     numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    remedy = "name them source, target and weight, and drop other numbers"
+    remedy = "name the columns source, target and weight, and drop other numbers"
+    if len(frame) == len(numeric) and all(numeric) and not named_ends(list(frame.columns)):
+        raise InputError(
+            f"{name} may be a matrix or a table of edges; pass .to_numpy(), or {remedy}"
+        )
     places = edge_columns(list(frame.columns), numeric, remedy)
     ends, labels = pd.factorize(frame.iloc[:, places[:2]].to_numpy(object).ravel())
     if (ends < 0).any():
@@ -93,6 +98,12 @@ def without_mirrors(
         how = " with another weight" if unequal[k] else ""
         raise InputError(f"{place(second[k])} repeats the pair of {place(first[k])}{how}; {remedy}")
     return np.delete(rows, second), np.delete(columns, second), np.delete(values, second)
+
+
+def _starts_with_other(names: list[str]) -> bool:
+    """Whether the first of three names looks like no node's, as in id,x,y or km,city1,city2."""
+    stems = [re.sub(r"from|to|source|target|src|dst|^.$|[12ab]$", "", name) for name in names]
+    return len(names) == 3 and stems[0] != stems[1] == stems[2]
 
 
 def _equal_to_next(keys: Integers) -> Any:
