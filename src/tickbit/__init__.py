@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tickbit.formats.write import write as write
     from tickbit.model import generators as generators
     from tickbit.model.errors import InputError as InputError
+    from tickbit.model.hardware import Hardware as Hardware
     from tickbit.model.problem import Problem as Problem
     from tickbit.model.schedules import geometric_ramp as geometric_ramp
     from tickbit.model.schedules import linear_ramp as linear_ramp
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 _MODULES = {"generators": "model.generators", "plots": "report.plots", "theory": "theory"}
 _HOMES = {
     "Advice": "studies.tune",
+    "Hardware": "model.hardware",
     "InputError": "model.errors",
     "PBitSampler": "studies.sampler",
     "Prediction": "theory.predict",

@@ -71,7 +71,7 @@ def test_the_cache_is_used_but_never_stale(tmp_path):
     assert hits == "1"
     assert float(c1) < 1
     callee = package / "engine" / "law.py"
-    callee.write_text(callee.read_text().replace("return p / ", "return 0 / "))
+    callee.write_text(callee.read_text().replace("return law.p / ", "return 0 / "))
     assert python(REAL_RUN, PYTHONPATH=str(tmp_path)) == "0 1.0"
 
 

@@ -15,10 +15,9 @@ from tickbit.engine.vectors import WORDS
 from tickbit.model.checks import require_memory
 from tickbit.model.problem import Problem
 
-UPDATES = ("tick-random", "colored", "sequential")
-# Solvers have two more. A "metropolis" tick sweeps over all spins in whatever order is quickest.
-# "hasty" is the same, except that on a dense graph eight coupled spins may flip at once: among
-# hundreds of neighbours that hardly matters to a search, though it is no longer exact sampling.
+# Solvers have two orders of their own. A "metropolis" tick sweeps over all spins in whatever order
+# is quickest. "hasty" is the same, except that on a dense graph eight coupled spins may flip at
+# once: among hundreds of neighbours that hardly matters to a search, though the law is inexact.
 
 _WIDE_BLOCK_COST = 6.5  # a block of 512 replicas, in blocks of 64
 _DENSE = 256  # the mean degree from which a sweep may be hasty

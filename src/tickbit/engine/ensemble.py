@@ -1,53 +1,19 @@
 """The replicas of one simulation: their memory, from the first state to the observables."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from tickbit.engine.choice import layout_for
+from tickbit.engine.settings import Record, Settings, footprint
 from tickbit.engine.streams import STREAM_WORDS
 from tickbit.engine.ticking import CLAIMED, COUNTERS, Block, plan_for
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Spins, Words, frozen
 from tickbit.model.checks import require_memory
 from tickbit.model.problem import Problem
-from tickbit.model.protocol import BURN_IN, skipped_ticks
 
 _SLOTS = 3  # C(2) looks two states back
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What to simulate, already checked. The fields are `simulate`'s, with one value a tick."""
-
-    c: Floats
-    i0: Floats
-    replicas: int
-    seed: tuple[int, ...]
-    initial: Spins | None = None
-    burn_in: float = BURN_IN
-    trace: bool = False
-    history: bool = False
-    update: str = "tick-random"
-
-    @property
-    def ticks(self) -> int:
-        return len(self.c)
-
-    @property
-    def skipped(self) -> int:
-        """Ticks that the burn-in leaves out."""
-        return skipped_ticks(self.ticks, self.burn_in)
-
-
-def footprint(problem: Problem, settings: Settings) -> int:
-    """An upper estimate of the bytes that a simulation and its results take."""
-    states = settings.ticks + 1 if settings.history else 1
-    energies = settings.ticks + 1 if settings.trace else 1
-    return max(settings.replicas, 64) * ((problem.n + 32) * (states + 2) + 32 * energies) + (
-        settings.replicas * problem.n * states // 2
-    )
 
 
 class Ensemble:
@@ -61,8 +27,8 @@ class Ensemble:
             f"{replicas:,} replicas of {problem.n:,} spins over {ticks:,} ticks{kept}",
         )
         self.problem, self.settings = problem, settings
-        self.layout = layout = layout_for(problem, replicas, settings.update)
-        self.plan = plan_for(settings.update, settings.c, settings.i0, settings.skipped)
+        self.layout = layout = layout_for(problem, replicas, settings.machine.update)
+        self.plan = plan_for(settings.machine.update, settings.c, settings.i0, settings.skipped)
         self.blocks = blocks = -(-replicas // layout.lanes)
 
         slots = max(_SLOTS, ticks + 1) if settings.history else _SLOTS
@@ -94,22 +60,18 @@ class Ensemble:
         tasks = (self.settings.ticks + 1) * self.layout.segments
         return float(self._counters[:, CLAIMED].mean()) / tasks
 
-    def energies(self) -> Floats:
-        """(replicas, ticks + 1) if traced, else (replicas, 1) for the final state."""
+    def record(self) -> Record:
+        flips = self.flips.swapaxes(0, 1).reshape(self.flips.shape[1], -1)
+        return Record(self._energies(), flips[:, : self.settings.replicas], self._spins)
+
+    def _energies(self) -> Floats:
         cuts = self._cuts.swapaxes(1, 2).reshape(self.blocks * self.layout.lanes, -1)
         energies = self.layout.cut_energy * cuts[: self.settings.replicas]
         energies += self.layout.uncut_energy
         energies += self.problem.offset
         return frozen(np.ascontiguousarray(energies))
 
-    def correlation(self, lag: int) -> Floats:
-        """C(1) or C(2) of each replica (Eq. 4), NaN if no two states are that far apart."""
-        pairs = self.problem.n * (self.settings.ticks - self.settings.skipped + 1 - lag)
-        flips = self.flips[:, lag - 1].ravel()[: self.settings.replicas]
-        return frozen(1 - flips * (2 / pairs if pairs > 0 else np.nan))
-
-    def spins(self) -> Spins:
-        """(replicas, ticks + 1, n) with a history, else (replicas, 1, n) for the final state."""
+    def _spins(self) -> Spins:
         last = self.settings.ticks % self._states.shape[1]
         states = self._states[:, 0 if self.settings.history else last : last + 1]
         return frozen(self.layout.unpack(states, self.settings.replicas))

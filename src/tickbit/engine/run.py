@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tickbit.engine.ensemble import Ensemble
 from tickbit.engine.observables import alternation, is_period_two, second_difference_amplitude
+from tickbit.engine.settings import Record, Settings
 from tickbit.model.arrays import Floats, Spins, frozen
+from tickbit.model.hardware import Hardware
 from tickbit.model.problem import Problem
 
 
@@ -58,6 +59,7 @@ class Run(Outcome):
     history: Spins | None
     problem: Problem
     update: str
+    hardware: Hardware
     c: Floats
     i0: Floats
     ticks: int
@@ -73,31 +75,32 @@ class Run(Outcome):
         )
 
 
-def outcome_of(ensemble: Ensemble, energies: Floats) -> Outcome:
-    """The observables of an ensemble that has finished with these `energies`."""
-    c1, c2 = ensemble.correlation(1), ensemble.correlation(2)
-    observed = ensemble.plan.p[ensemble.settings.skipped :]
-    is_synchronous = not ensemble.plan.in_place  # Gibbs sampling has no period 2 to look for
+def outcome_of(problem: Problem, settings: Settings, record: Record) -> Outcome:
+    """The observables of a simulation that has finished."""
+    observed = 1 / settings.c[settings.skipped :]
+    pairs = problem.n * (len(observed) - np.arange(2.0))[:, None]
+    c1, c2 = frozen(1 - 2 * record.flips / np.where(pairs > 0, pairs, np.nan))
+    is_synchronous = settings.machine.update == "tick-random"
     strength = frozen(alternation(c1, c2, observed) if is_synchronous else np.zeros_like(c1))
-    verdict = is_period_two(strength, ensemble.problem.n * (len(observed) - 1))
-    energy = frozen(energies[:, -1].copy())
-    return Outcome(energy, frozen(ensemble.problem.objective_at(energy)), c1, c2, strength, verdict)
+    verdict = is_period_two(strength, problem.n * (len(observed) - 1))
+    energy = frozen(record.energies[:, -1].copy())
+    return Outcome(energy, frozen(problem.objective_at(energy)), c1, c2, strength, verdict)
 
 
-def run_of(ensemble: Ensemble) -> Run:
-    """The full result of an ensemble that has finished."""
-    problem, settings = ensemble.problem, ensemble.settings
-    energies, spins, traced = ensemble.energies(), ensemble.spins(), settings.trace
+def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
+    """The full result of a simulation that has finished."""
+    energies, spins, traced = record.energies, record.spins(), settings.trace
     late = energies[:, settings.skipped :]
     return Run(
-        **vars(outcome_of(ensemble, energies)),
+        **vars(outcome_of(problem, settings, record)),
         spins=frozen(spins[:, -1].copy()) if settings.history else spins[:, 0],
         energy_trace=energies if traced else None,
         objective_trace=frozen(problem.objective_at(energies)) if traced else None,
         amplitude=frozen(second_difference_amplitude(late)) if traced else None,
         history=spins if settings.history else None,
         problem=problem,
-        update=settings.update,
+        update=settings.machine.update,
+        hardware=settings.machine.hardware,
         c=settings.c,
         i0=settings.i0,
         ticks=settings.ticks,

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from tickbit.engine.choice import UPDATES
-from tickbit.engine.ensemble import Ensemble, Settings, footprint
+from tickbit.engine.ensemble import Ensemble
 from tickbit.engine.graph import graph_of
 from tickbit.engine.run import Outcome, Run, outcome_of, run_of
+from tickbit.engine.settings import Record, Settings, footprint
 from tickbit.engine.stages import colors
 from tickbit.engine.workers import execute, thread_count
 from tickbit.model.arrays import Integers, Spins
-from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array, whole_number
+from tickbit.model.checks import real_number, seed_or_fresh, spin_array, whole_number
 from tickbit.model.errors import InputError
+from tickbit.model.hardware import Hardware
+from tickbit.model.machine import machine_for
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, Report, between, reporting
 from tickbit.model.protocol import BURN_IN
@@ -30,7 +32,7 @@ def simulate(
     seed: int | None = None,
     initial: ArrayLike | None = None,
     update: str = "tick-random",
-    hardware: None = None,
+    hardware: Hardware | None = None,
     trace: bool = False,
     history: bool = False,
     threads: int | None = None,
@@ -78,10 +80,7 @@ def simulate(
     (True, False)
     """
     require_problem(problem)
-    one_of("update", update, UPDATES)
-    one_of("device", device, ["cpu"])
-    if hardware is not None:
-        raise InputError("hardware must be None: only the ideal machine is modelled")
+    machine = machine_for(update, hardware, None, device)
     burn_in = real_number("burn_in", burn_in)
     if not 0 <= burn_in < 1:
         raise InputError(f"burn_in is a share of the ticks, from 0 to below 1, not {burn_in:g}")
@@ -90,12 +89,10 @@ def simulate(
     schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
     start = None if initial is None else _initial_spins(initial, problem.n, replicas)
     settings = Settings(
-        *schedules, replicas, (seed,), start, burn_in, bool(trace), bool(history), update
+        *schedules, replicas, (seed,), machine, start, burn_in, bool(trace), bool(history)
     )
     with reporting(progress, "Simulating") as report:
-        ensemble = Ensemble(problem, settings)
-        execute([ensemble], threads, report)
-        return run_of(ensemble)
+        return run_of(problem, settings, *records(problem, [settings], threads, report))
 
 
 def coloring(problem: Problem) -> Integers:
@@ -116,11 +113,24 @@ def outcomes(
     found: list[Outcome] = []
     step = max(1, _GROUP_BYTES // footprint(problem, batch[0])) if batch else 1
     for first in range(0, len(batch), step):
-        group = [Ensemble(problem, settings) for settings in batch[first : first + step]]
+        group = batch[first : first + step]
         stage = between(report, first / len(batch), (first + len(group)) / len(batch))
-        execute(group, threads, stage)
-        found += [outcome_of(ensemble, ensemble.energies()) for ensemble in group]
+        finished = zip(group, records(problem, group, threads, stage), strict=True)
+        found += [outcome_of(problem, settings, record) for settings, record in finished]
     return found
+
+
+def records(
+    problem: Problem, batch: Sequence[Settings], threads: int, report: Report
+) -> list[Record]:
+    """Run simulations that fit in memory together, all on one device."""
+    if batch[0].machine.device == "cuda":
+        from tickbit.engine import gpu  # only now may GPU libraries load
+
+        return gpu.records(problem, batch, report)
+    ensembles = [Ensemble(problem, settings) for settings in batch]
+    execute(ensembles, threads, report)
+    return [ensemble.record() for ensemble in ensembles]
 
 
 def _initial_spins(initial: ArrayLike, n: int, replicas: int) -> Spins:

@@ -10,6 +10,7 @@ from tickbit.formats.source import naming, open_source
 # A file names only the record, so a class may move. A field added later needs a default.
 RECORDS = {
     "Advice": "tickbit.studies.tune",
+    "Hardware": "tickbit.model.hardware",
     "Prediction": "tickbit.theory.predict",
     "Run": "tickbit.engine.run",
     "Solution": "tickbit.studies.solve",

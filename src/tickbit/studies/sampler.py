@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickbit.engine.choice import UPDATES
-from tickbit.engine.ensemble import Ensemble, Settings
-from tickbit.engine.simulate import coloring
-from tickbit.engine.workers import execute, thread_count
+from tickbit.engine.settings import Settings
+from tickbit.engine.simulate import coloring, records
+from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins
 from tickbit.model.checks import one_of, real_array, real_number, seed_or_fresh, whole_number
 from tickbit.model.errors import InputError
+from tickbit.model.machine import Machine
 from tickbit.model.problem import Problem
 from tickbit.model.progress import ignore
 from tickbit.model.schedules import RAMPS, c_schedule, tick_count
+from tickbit.studies.solve import UPDATES
 from tickbit.studies.solver.annealer import survey
 from tickbit.studies.solver.probing import quick_c
 
@@ -51,7 +52,7 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
 
     @property
     def properties(self) -> dict[str, tuple[str, ...]]:
-        return {"beta_schedule_options": (*RAMPS, "custom"), "update_options": ("auto", *UPDATES)}
+        return {"beta_schedule_options": (*RAMPS, "custom"), "update_options": UPDATES}
 
     def sample(
         self,
@@ -102,7 +103,7 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
                 else 1
             )
         settings = Settings(
-            *_per_tick(problem, betas, update, c), reads, (seed,), starts, update=update
+            *_per_tick(problem, betas, update, c), reads, (seed,), Machine(update), starts
         )
         prepared = time.perf_counter_ns()
         spins = _read(problem, settings, threads, interrupt_function)
@@ -141,8 +142,7 @@ def _read(
         count = min(step, settings.replicas - first)
         starts = None if settings.initial is None else settings.initial[first : first + count]
         batch = replace(settings, replicas=count, seed=(*settings.seed, first), initial=starts)
-        execute([ensemble := Ensemble(problem, batch)], threads, ignore)
-        batches.append(ensemble.spins()[:, 0])
+        batches.append(records(problem, [batch], threads, ignore)[0].spins()[:, 0])
         for read in range(count if interrupt else 0):
             if interrupt and interrupt():
                 return np.concatenate(batches)[: first + read + 1]
@@ -150,7 +150,7 @@ def _read(
 
 
 def _dynamics(update: str, c: float | None) -> str:
-    if one_of("update", update, ("auto", *UPDATES)) == "auto":
+    if one_of("update", update, UPDATES) == "auto":
         return "metropolis" if c is None else "tick-random"
     if c is not None and update != "tick-random":
         raise InputError(f'c belongs to update="tick-random", not to "{update}"')

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tickbit.engine.ensemble import Settings
 from tickbit.engine.run import Outcome
+from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.errors import InputError

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from tickbit.engine.ensemble import Settings
+from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.problem import Problem

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickbit.engine.choice import UPDATES
 from tickbit.engine.local import Landscape
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins, frozen
@@ -23,6 +22,8 @@ from tickbit.studies.solver.annealer import survey
 from tickbit.studies.solver.probing import choose_c
 from tickbit.studies.solver.race import Race, Reason
 from tickbit.studies.solver.search import Search
+
+UPDATES = "auto", "tick-random", "colored", "sequential"
 
 _SECONDS_A_SPIN, _LEAST_SECONDS, _MOST_SECONDS = 1.5e-3, 0.01, 3.0  # the default time limit
 _TARGET_SECONDS = 60.0  # the time limit of a target, which may be out of reach
@@ -117,7 +118,7 @@ def solve(
     'target'
     """
     require_problem(problem)
-    update = one_of("update", update, ("auto", *UPDATES))
+    update = one_of("update", update, UPDATES)
     race = _race(problem, time_limit, target, ticks)
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     start = None if initial is None else _initial_spins(problem, initial)

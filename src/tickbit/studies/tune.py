@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from tickbit.engine.ensemble import Settings
+from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import seed_or_fresh
+from tickbit.model.machine import Machine
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, between, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
@@ -158,5 +159,7 @@ def _baselines(advice: Settings) -> list[Settings]:
     plain = Settings(np.ones(advice.ticks), advice.i0, BLOCK, (*advice.seed, 5))
     updates = np.cumsum(1 / advice.c)
     sweeps = np.searchsorted(updates, shares(max(1, round(updates[-1]))) * updates[-1])
-    sequential = replace(plain, c=plain.c[sweeps], i0=plain.i0[sweeps], update="sequential")
-    return [plain, replace(plain, update="colored"), sequential]
+    sequential = replace(
+        plain, c=plain.c[sweeps], i0=plain.i0[sweeps], machine=Machine("sequential")
+    )
+    return [plain, replace(plain, machine=Machine("colored")), sequential]
