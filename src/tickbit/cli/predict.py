@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import tickbit as tb
+from tickbit.cli.machine import IDEAL_OPTIONS, HardwareOptions
 from tickbit.cli.options import I0, Json, schedule, tick_budget, ticks_option
 from tickbit.cli.output import say, say_json
 from tickbit.cli.report import ReportFile, save_report
@@ -17,6 +18,8 @@ def predict(
     i0: I0 = None,
     ticks: Annotated[int | None, ticks_option(40)] = None,
     published: bool = False,
+    update: str = "tick-random",
+    hardware: HardwareOptions = IDEAL_OPTIONS,
     json: Json = False,
     report: ReportFile = None,
     reading: Reading = DEFAULT_READING,
@@ -31,11 +34,13 @@ def predict(
         dynamic, the default, is the accurate one; spectral and ipr are the paper's.
     published
         Use the conventions behind the paper's Table 1, not its equations as written.
+    update
+        tick-random, round-robin, random-block or random-stride.
     """
     problem, values = reading.load(source), schedule("i0", i0)
     chosen: dict[str, Any] = {"method": method} if method else {}
-    ticks = tick_budget(ticks, 40, values)
-    prediction = tb.predict(problem, i0=values, ticks=ticks, published=published, **chosen)
+    chosen |= {"published": published, "update": update, "hardware": hardware.build()}
+    prediction = tb.predict(problem, i0=values, ticks=tick_budget(ticks, 40, values), **chosen)
     if json:
         say_json(prediction)
     else:

@@ -8,6 +8,8 @@ import numpy as np
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of
 from tickbit.model.errors import InputError
+from tickbit.model.hardware import IDEAL, Hardware
+from tickbit.model.machine import Machine, machine_for, require_c
 from tickbit.model.problem import Problem
 from tickbit.model.schedules import Schedule, tick_count
 from tickbit.theory.dynamic import crossing
@@ -34,6 +36,9 @@ class Prediction:
         What to know before trusting this prediction, in plain sentences.
     c, c1 : arrays or None
         The predicted C(1) against c. Only the dynamic method gives it.
+    update : str
+    hardware : Hardware
+        As asked for. `notes` names what the method left out of them.
     """
 
     c_star: float
@@ -44,6 +49,8 @@ class Prediction:
     notes: tuple[str, ...]
     c: Floats | None = None
     c1: Floats | None = None
+    update: str = "tick-random"
+    hardware: Hardware = IDEAL
 
     def __repr__(self) -> str:
         settings = f"method={self.method!r}, published={self.published}, ticks={self.ticks}"
@@ -54,9 +61,11 @@ def predict(
     problem: Problem,
     method: str = "dynamic",
     i0: Schedule = None,
-    ticks: int = 40,
+    ticks: int | None = None,
     published: bool = False,
     *,
+    hardware: Hardware | None = None,
+    update: str = "tick-random",
     r: float = 10.0,
     gamma: float = 1.0,
     n_modes: int = N_MODES,
@@ -79,6 +88,8 @@ def predict(
     published : bool
         Use the unstated conventions behind the paper's Table 1 instead of its equations. They
         are not scale-invariant. The paper has no dynamic method, so "ipr" takes its place.
+    hardware, update
+        As in `simulate`. The result's `notes` name every part of them that the method ignores.
     r : float
         The growth R that makes a mode observable (Eq. 7), for the paper's methods.
     gamma, n_modes
@@ -94,7 +105,10 @@ def predict(
     [2.2, 3.2, 3.2]
     """
     one_of("method", method, METHODS)
-    ticks, published = tick_count(ticks, 1), bool(published)
+    machine = machine_for(update, hardware)
+    require_c(machine, "predict")
+    ticks, published = tick_count(40 if ticks is None else ticks, 1), bool(published)
+    ignored, asked = tuple(_ignored(machine)), (machine.update, machine.hardware)
     schedule = theory_schedule(problem, i0, ticks, published)
     linear_method = "ipr" if method == "dynamic" else method
     criterion = Criterion(linear_method, published, r, gamma, n_modes, bool(equal_budget))
@@ -105,10 +119,17 @@ def predict(
                 'pass method="spectral" or "ipr"'
             )
         c_star, c, c1 = crossing(problem, schedule)
-        return Prediction(c_star, method, published, schedule, ticks, (), c, c1)
+        return Prediction(c_star, method, published, schedule, ticks, ignored, c, c1, *asked)
     c_star = threshold(problem, schedule, criterion)
-    notes = tuple(_caveats(problem, method, criterion, c_star))
-    return Prediction(c_star, linear_method, published, schedule, ticks, notes)
+    notes = tuple(_caveats(problem, method, criterion, c_star)) + ignored
+    return Prediction(c_star, linear_method, published, schedule, ticks, notes, None, None, *asked)
+
+
+def _ignored(machine: Machine) -> Iterator[str]:
+    if machine.update != "tick-random":
+        yield f"This prediction ignores the order {machine.update}, and is for tick-random updates."
+    if flaws := machine.hardware.flaws:
+        yield f"This prediction ignores the hardware's {', '.join(flaws)}."
 
 
 def _caveats(problem: Problem, asked: str, criterion: Criterion, c_star: float) -> Iterator[str]:
