@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numba
 import numpy as np
+import pytest
 
 import tickbit as tb
-from tickbit.engine import lanes, streams
+from tickbit.engine import response, streams
+from tickbit.engine.law import Law
 from tickbit.engine.memory import load, store
+from tickbit.engine.vectors import full
 
 
 @numba.njit
@@ -36,17 +39,29 @@ def test_each_lane_of_a_stream_is_numpys_sfc64():
 
 
 @numba.njit
-def fill_with_powers(bits, powers):
-    for start in range(0, len(bits), 64):
-        store(powers, start, lanes.power_of_two(load(bits, start, 64)))
+def fill_with_brackets(sizes, noises, side, law, words):
+    for row in range(len(words)):
+        is_opposed = full(64, np.int16(side)) < 0
+        size, noise = load(sizes, 64 * row, 64), load(noises, 64 * row, 64)
+        words[row, 0], words[row, 1] = response.bracket(size, is_opposed, 8, noise, law)
 
 
-def test_the_quick_power_keeps_its_promise_for_every_fraction():
-    bits = np.arange(lanes.OCTAVE, dtype=np.int32) + (lanes.ONE - 3 * lanes.OCTAVE)
-    powers = np.empty(len(bits), np.float32)
-    fill_with_powers(bits, powers)
-    ratios = powers / np.exp2((bits - lanes.ONE) / lanes.OCTAVE)
-    assert 1 - lanes.POWER_ERROR < ratios.min() < ratios.max() < 1 - 2**-15
+@pytest.mark.parametrize("side", [1, -1])
+@pytest.mark.parametrize(("p", "rule"), [(1.0, 1.0), (0.37, 1.0), (1e-4, 1.0), (1.0, 0.0)])
+def test_the_bracket_holds_the_true_probability_tightly_for_every_size(side, p, rule):
+    sizes = np.repeat(np.arange(2**16, dtype=np.uint16), 64)
+    true = 2**16 * p / np.maximum(1, rule + np.exp2(side * (sizes / response.OCTAVE)))
+    shifts = np.tile(np.append(np.arange(-24, 24), 50 * np.arange(-8, 8)), 2**16)
+    noises, words = (
+        np.clip(true + shifts, 0, 2**16 - 1).astype(np.uint16),
+        np.empty((2**16, 2), "u8"),
+    )
+    fill_with_brackets(sizes, noises, side, Law(p, 1.0, rule), words)
+    bits = np.unpackbits(words.view(np.uint8).reshape(-1, 2, 8), axis=2, bitorder="little")
+    surely, maybe = bits[:, 0].ravel() > 0, bits[:, 1].ravel() > 0
+    assert (noises[surely] + 1.0 <= true[surely]).all()
+    assert (noises[~maybe] >= true[~maybe]).all()
+    assert np.abs(noises - true)[maybe & ~surely].max() < 400
 
 
 def python(code, **environment):

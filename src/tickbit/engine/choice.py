@@ -23,24 +23,29 @@ _WIDE_BLOCK_COST = 6.5  # a block of 512 replicas, in blocks of 64
 _DENSE = 256  # the mean degree from which a sweep may be hasty
 _FEW = 3  # up to this many replicas of real weights are quicker one by one
 
-_layouts: WeakKeyDictionary[Problem, dict[tuple[int, str], Layout]] = WeakKeyDictionary()
+_layouts: WeakKeyDictionary[Problem, dict[tuple[int, str, bool], Layout]] = WeakKeyDictionary()
 
 
-def layout_for(problem: Problem, replicas: int, update: str = "tick-random") -> Layout:
-    """The quickest layout for this many replicas. It is built once for each problem."""
+def layout_for(
+    problem: Problem, replicas: int, update: str = "tick-random", *, lanes: bool = False
+) -> Layout:
+    """The quickest layout for this many replicas, or with `lanes` the general kernel's.
+
+    It is built once for each problem.
+    """
     is_wide = -(-replicas // (64 * WORDS)) * _WIDE_BLOCK_COST < -(-replicas // 64)
-    width, known = WORDS if is_wide else 1, _layouts.setdefault(problem, {})
-    if (width, update) not in known:
+    key, known = (WORDS if is_wide else 1, update, lanes), _layouts.setdefault(problem, {})
+    if key not in known:
         require_memory(100 * (problem.edges + problem.n), f"simulating {problem.edges:,} edges")
-        known[width, update] = _build(graph_of(problem), width, update)
-    layout = known[width, update]
+        known[key] = _build(graph_of(problem), *key)
+    layout = known[key]
     if replicas <= _FEW and isinstance(layout.kernel, LaneKernel):
         return replace(layout, kernel=layout.kernel._replace(few=replicas))
     return layout
 
 
-def _build(graph: Graph, width: int, update: str) -> Layout:
-    ballot, stages, n = ballot_of(graph), None, len(graph.fields)
+def _build(graph: Graph, width: int, update: str, lanes: bool) -> Layout:
+    ballot, stages, n = None if lanes else ballot_of(graph), None, len(graph.fields)
     if update == "hasty" and ballot and len(graph.weights) > _DENSE * n:
         of_site = np.empty(n, np.int64)
         of_site[sorted_sites(ballot.votes % 2, ballot.votes)] = np.arange(n) // WORDS

@@ -14,7 +14,7 @@ from tickbit.engine.vectors import (
     convert,
     full,
     keep_rolled,
-    unpack_bits,
+    set_bits,
     where,
 )
 from tickbit.model.arrays import Floats, Words
@@ -147,7 +147,8 @@ def drain(planes: Pointer, held: int, totals: Floats) -> None:
         counts = full(64, np.int16(0))
         for plane in range(depth):
             keep_rolled()
-            counts = where(unpack_bits(words[plane * WORDS + word]), counts + (1 << plane), counts)
+            is_set = set_bits(words[plane * WORDS + word], counts)
+            counts = where(is_set, counts + (1 << plane), counts)
         first = 64 * word & (len(totals) - 1)
         store(totals, first, load(totals, first, 64) + convert(counts, np.float64))
     reset(planes, depth, 0)

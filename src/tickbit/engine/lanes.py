@@ -9,190 +9,159 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Law, Tick, flip_probability
-from tickbit.engine.memory import lanes_of, load, scratch, store
-from tickbit.engine.streams import close_stream, draw, draw_uniform, open_stream
+from tickbit.engine.memory import after, lanes_of, scratch
+from tickbit.engine.response import (
+    LEVELS,
+    OCTAVE,
+    SLACK,
+    STEPS_AN_INPUT,
+    bracket,
+    draw_noise,
+    next_open,
+)
+from tickbit.engine.rows import Rows, WeightedBonds, exact_field, rough_field, weigh_bonds
+from tickbit.engine.streams import close_stream, draw_uniform, open_stream
 from tickbit.engine.vectors import (
     Pointer,
     Vector,
-    convert,
+    add_clipped,
     full,
-    iota,
-    join,
-    keep_rolled,
-    multiply_add,
-    pack_bits,
+    multiply_high,
+    set_bits,
+    subtract_clipped,
     view,
     where,
 )
 from tickbit.model.arrays import Floats, Integers, Words
 
-CHUNK = 64  # weights summed in 16 bits before widening
-OCTAVE = 1 << 23  # what doubling a float32 adds to its bits
-ONE = 127 * OCTAVE
-POWER_ERROR = 2.0**-8  # `power_of_two` is at most this much too low, and never too high
+# A grade's entry in the workspace. Each is a 16-bit number, twice, which loads without a shuffle.
+_CAP, _WHOLE_GAIN, _PART_GAIN, _TRUSTED, _REACH, _ENTRY = range(6)
+GRADE_BYTES = 4 * _ENTRY
+BATCH = 60  # rows that go through each step together; short loops spill no registers
 
-_LEVELS = 2**16  # values of a lane's random number
-_REACH = 40 * OCTAVE  # odds beyond 2**+-40 decide the same as any more extreme
-_GAIN = 2 / math.log(2) * OCTAVE  # from I0 alignment to the bits of exp(2 I0 alignment)
-_ROUNDING = 2.0**-20  # covers float32 arithmetic in the final comparison
-_NEXT = np.uint64(1)  # keeps an index unsigned
+_STEEPEST = OCTAVE // 2  # the largest gain at which |x| still comes within a level of saturation
+_SMALL_DOUBT = 1 / 8  # octaves; up to here, 2**doubt is below 1 + 0.75 doubt
+_PICKED = 64
 
 
 class LaneKernel(NamedTuple):
-    """A problem as rows of weights, in chunks; `lane_layout` builds it."""
+    """A problem as rows of weights; `lane_layout` builds it."""
 
     bounds: Integers  # the first vector (eight rows) of each segment, and the end
     spans: Integers  # the first row of each span, and the end
-    chunks: Words  # the first chunk of each row, and the end
-    starts: Words  # the first entry of each chunk, and the end
-    neighbours: Integers
-    weights: Floats
-    rounded: Integers  # the weights as int16 multiples of their row's quantum, twice in 32 bits
-    all_down: Integers  # for each chunk, (its field - 1)/2 when all its neighbours are -1
-    quanta: Floats
-    margins: Floats  # (n, 2): what to add to twice `_half_alignment` at least, and how much more
-    heads: Integers  # both ends of every bond, and its weight
-    tails: Integers
-    bond_weights: Floats
+    together: Integers  # rows from each one to the end of its stage, up to BATCH
+    rows: Rows
+    bonds: WeightedBonds
     few: int = 0  # if set, only this many replicas exist, and vectors would be wasted on them
 
     def prepare(self, law: Law, workspace: Integers) -> None:
-        """This kernel has no tables."""
+        """Tabulate how each grade's rough field becomes x, and how far off that may be.
+
+        A small error only widens the slack. A larger one is a reach, to try on both sides.
+        """
+        for grade in range(len(self.rows.units)):
+            entry = after(lanes_of(workspace, np.uint32), _ENTRY * grade)
+            gain, error = law.i0 * self.rows.units[grade] * STEPS_AN_INPUT, self.rows.errors[grade]
+            if gain > _STEEPEST:
+                gain, error = _STEEPEST, error + LEVELS / _STEEPEST
+            doubt = gain * error / OCTAVE
+            _enter(entry, _CAP, (LEVELS - 1) / max(gain, 1))
+            _enter(entry, _WHOLE_GAIN, gain)
+            _enter(entry, _PART_GAIN, (gain - int(gain)) * LEVELS)
+            slack = SLACK + (0.75 * doubt if doubt < _SMALL_DOUBT else 0)
+            _enter(entry, _TRUSTED, -math.frexp(slack)[1])
+            _enter(entry, _REACH, 0 if doubt < _SMALL_DOUBT else min(error + 1, LEVELS / 2 - 1))
 
     def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None:
         """Write one span's next state."""
-        rows = range(np.uint64(self.spans[span]), np.uint64(self.spans[span + 1]))
+        start, stop = np.uint64(self.spans[span]), np.uint64(self.spans[span + 1])
         if self.few:
-            for row in rows:
-                tick.new[row] = tick.old[row]
-                for lane in range(self.few):
-                    _update_exactly(self, row, lane, tick, draw_uniform(stored))
+            _update_few(self, start, stop, tick, stored)
             return
-        stream = open_stream(stored)
-        for row in rows:
-            alignment = _half_alignment(self, row, tick.old)
-            first, stream = draw(stream)
-            second, stream = draw(stream)
-            noise = join(_widen(view(first, np.uint32)), _widen(view(second, np.uint32)))
-            surely, maybe = _bracket(self, row, tick, alignment, noise)
-            tick.new[row] = tick.old[row] ^ surely
-            if maybe != surely:
-                _finish(self, row, tick, maybe ^ surely, noise, stored)
-        close_stream(stored, stream)
+        fields = scratch(BATCH, full(64, np.int16(0)))
+        noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
+        while start < stop:
+            size = min(np.uint64(self.together[start]), stop - start)
+            stream = open_stream(stored)
+            for place in range(size):
+                fields[place] = rough_field(self.rows, start + place, tick.old)
+                noises[place], stream = draw_noise(stream)
+            close_stream(stored, stream)
+            unfinished = 0
+            for place in range(size):
+                row = start + place
+                surely, maybe = _flips(self, row, tick, fields[place], noises[place], workspace)
+                tick.new[row], undecided[place] = tick.old[row] ^ surely, maybe ^ surely
+                unfinished |= (maybe != surely) << np.int64(place)
+            while unfinished:
+                place, lane, noise, unfinished = next_open(unfinished, undecided, noises, stored)
+                _update_exactly(self.rows, start + place, lane, tick, noise)
+            start += size
 
     def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None:
-        """Add this segment's share of the bonds whose ends differ to each replica's total."""
-        bonds, segments = len(self.heads), len(self.bounds) - 1
-        start, stop = bonds * segment // segments, bonds * (segment + 1) // segments
-        for first in range(0, self.few or 64, 32):  # the sums of 32 lanes fit in registers
-            sums = load(totals, first, 32)
-            bits = full(32, np.uint64(1 << first)) << iota(full(32, np.uint64(0)))
-            for bond in range(np.uint64(start), np.uint64(stop)):
-                differ = state[self.heads[bond]] ^ state[self.tails[bond]]
-                sums = where((bits & differ) == 0, sums, sums + self.bond_weights[bond])
-            store(totals, first, sums)
+        weigh_bonds(self.bonds, segment, len(self.bounds) - 1, state, totals)
 
 
 @inline
-def _half_alignment(kernel: LaneKernel, row: Index, old: Words) -> Vector:
-    """In each lane, about half of the spin times its field, in quanta."""
-    first = kernel.chunks[row]
-    total = _sum_chunk(kernel, row, first, old)
-    for chunk in range(first + _NEXT, kernel.chunks[row + _NEXT]):
-        total += _sum_chunk(kernel, row, chunk, old)
-    return convert(total, np.float32)
+def _enter(entry: Pointer, place: int, value: float) -> None:
+    entry[place] = int(value) * (LEVELS + 1)
 
 
 @inline
-def _sum_chunk(kernel: LaneKernel, row: Index, chunk: Index, old: Words) -> Vector:
-    """(A - 1)/2, where A is the alignment with one chunk. In this form, inverting it negates A."""
-    halves = lanes_of(old, np.uint32)
-    lower = upper = full(32, kernel.all_down[chunk])
-    for entry in range(kernel.starts[chunk], kernel.starts[chunk + _NEXT]):
-        keep_rolled()
-        neighbour = kernel.neighbours[entry]
-        weight = view(full(16, kernel.rounded[entry]), np.int16)
-        lower = where(_is_down(halves, neighbour, 0), lower, lower + weight)
-        upper = where(_is_down(halves, neighbour, 1), upper, upper + weight)
-    lower = where(_is_down(halves, row, 0), ~lower, lower)
-    upper = where(_is_down(halves, row, 1), ~upper, upper)
-    return join(_widen(view(lower, np.int32)), _widen(view(upper, np.int32)))
+def _broadcast(entry: Pointer, place: int) -> Vector:
+    return view(full(32, entry[place]), np.uint16)
 
 
 @inline
-def _is_down(halves: Pointer, row: Index, half: int) -> Vector:
-    """Which of half a row's spins are -1, in the lane order that `_widen` undoes."""
-    copies = view(full(16, halves[2 * np.int64(row) + half]), np.int16)
-    return (copies & (full(32, np.int16(1)) << (iota(copies) >> 1))) == 0
-
-
-@inline
-def _widen(pairs: Vector) -> Vector:
-    """The low 16 bits of each 32-bit lane, then the high 16 bits. Neither needs a shuffle."""
-    return join((pairs << 16) >> 16, pairs >> 16)
-
-
-@inline
-def power_of_two(bits: Vector) -> Vector:
-    """2**x for |x| < 126, within POWER_ERROR, from `bits` = ONE + x OCTAVE.
-
-    Read as a float, `bits` is 2**x drawn as straight lines between whole x. A parabola bends them.
-    """
-    fraction = view((bits & (OCTAVE - 1)) | ONE, np.float32)
-    curve = multiply_add(multiply_add(fraction, 0.336575, -0.016712), fraction, 0.680037)
-    return view(bits & -OCTAVE, np.float32) * curve
-
-
-@inline
-def _bracket(
-    kernel: LaneKernel, row: Index, tick: Tick, alignment: Vector, noise: Vector
+def _flips(
+    kernel: LaneKernel, row: Index, tick: Tick, field: Vector, noise: Vector, workspace: Integers
 ) -> tuple[np.uint64, np.uint64]:
-    """The lanes that surely flip, and those that may.
+    """The lanes that surely flip, and those that may."""
+    alignment = where(set_bits(tick.old[row], field), field, full(64, np.int16(0)) - field)
+    entry = after(lanes_of(workspace, np.uint32), _ENTRY * kernel.rows.grades[row])
+    if not entry[_REACH]:
+        return _respond(alignment, entry, noise, tick.law)
+    reach = view(_broadcast(entry, _REACH), np.int16)
+    surely = _respond(add_clipped(alignment, reach), entry, noise, tick.law)[0]
+    return surely, _respond(subtract_clipped(alignment, reach), entry, noise, tick.law)[1]
 
-    A lane flips if its noise times rule + odds is below p, where odds = exp(2 I0 alignment).
-    """
-    gain = min(tick.law.i0 * float(kernel.quanta[row]) * _GAIN, 2.0**80)
-    bits = multiply_add(alignment, 2 * gain, kernel.margins[row, 0] * gain + ONE)
-    bits = where(bits < ONE + _REACH, bits, ONE + _REACH)
-    bits = where(bits > ONE - _REACH, bits, ONE - _REACH)
-    least_odds = power_of_two(convert(bits, np.int32))
-    doubt = np.int32(min(kernel.margins[row, 1] * gain + 2 * POWER_ERROR * OCTAVE, 2 * _REACH))
-    factor = view(full(64, np.int32(ONE + doubt)), np.float32)  # the lines lie above the curve
-    low = convert(view(noise, np.int32), np.float32)
-    selected = tick.law.p * _LEVELS
-    surely = multiply_add(least_odds, factor, tick.law.rule) * (low + 1) < selected * (
-        1 - _ROUNDING
+
+@inline
+def _respond(
+    alignment: Vector, entry: Pointer, noise: Vector, law: Law
+) -> tuple[np.uint64, np.uint64]:
+    is_opposed = alignment < 0
+    size = view(where(is_opposed, full(64, np.int16(0)) - alignment, alignment), np.uint16)
+    size = where(size < _broadcast(entry, _CAP), size, _broadcast(entry, _CAP))
+    size = size * _broadcast(entry, _WHOLE_GAIN) + multiply_high(
+        size, _broadcast(entry, _PART_GAIN)
     )
-    maybe = (least_odds + tick.law.rule) * low < selected * (1 + _ROUNDING)
-    return pack_bits(surely), pack_bits(maybe)
+    return bracket(size, is_opposed, entry[_TRUSTED], noise, law)
 
 
 @inline
-def _finish(
-    kernel: LaneKernel, row: Index, tick: Tick, lanes: np.uint64, noise: Vector, stored: Words
-) -> None:
-    """Decide the `lanes` that the bracket left open, with more digits of their noise."""
-    room = scratch(1, noise)
-    room[0] = noise
-    while lanes:
-        lane = np.int64(trailing_zeros(lanes))
-        uniform = (lanes_of(room, np.uint32)[lane] + draw_uniform(stored)) / _LEVELS
-        _update_exactly(kernel, row, lane, tick, uniform)
-        lanes &= lanes - _NEXT
+def _update_few(kernel: LaneKernel, start: Index, stop: Index, tick: Tick, stored: Words) -> None:
+    """Lane by lane. Picking the rows in a loop of its own spares a branch that mispredicts."""
+    picked, noises = scratch(_PICKED, start), scratch(_PICKED, 0.0)
+    for row in range(start, stop):
+        tick.new[row] = tick.old[row]
+    for lane in range(kernel.few):
+        for first in range(start, stop, np.uint64(_PICKED)):
+            count = 0
+            for row in range(first, min(first + np.uint64(_PICKED), stop)):
+                picked[count], noises[count] = row, draw_uniform(stored)
+                count += noises[count] < tick.law.p
+            for place in range(count):
+                _update_exactly(kernel.rows, picked[place], lane, tick, noises[place])
 
 
 @inline
-def _update_exactly(kernel: LaneKernel, row: Index, lane: Index, tick: Tick, noise: float) -> None:
-    if noise >= tick.law.p:
-        return
-    start, stop = kernel.starts[kernel.chunks[row]], kernel.starts[kernel.chunks[row + _NEXT]]
-    alignment = 0.0
-    for entry in range(start, stop):
-        keep_rolled()
-        differs = np.int64(tick.old[kernel.neighbours[entry]] ^ tick.old[row]) >> lane & 1
-        alignment += kernel.weights[entry] * (1 - 2 * differs)
-    tick.new[row] ^= np.uint64((noise < flip_probability(tick.law, alignment)) << lane)
+def _update_exactly(rows: Rows, row: Index, lane: Index, tick: Tick, noise: float) -> None:
+    spin = 2 * (np.int64(tick.old[row]) >> lane & 1) - 1
+    alignment = spin * exact_field(rows, row, lane, tick.old)
+    x = 2 * (tick.law.i0 * alignment)
+    if noise * x * (1 + x * (1 / 2 + x / 6)) <= tick.law.p:  # else exp(x) is too large as well
+        tick.new[row] ^= np.uint64((noise < flip_probability(tick.law, alignment)) << lane)

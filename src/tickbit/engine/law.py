@@ -1,4 +1,4 @@
-"""The law of one update, which both kernels follow."""
+"""The law of one update, which all kernels follow."""
 
 import math
 from typing import NamedTuple
@@ -23,6 +23,13 @@ class Tick(NamedTuple):
     old: Words
     new: Words
     law: Law
+    time: int  # ticks before `old`
+
+
+@inline
+def slot(states: Words, time: int) -> int:
+    """Where a ring of states has the one after `time` ticks. Before the start, it is the first."""
+    return max(time, 0) % len(states)
 
 
 @inline

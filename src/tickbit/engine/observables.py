@@ -1,6 +1,9 @@
 """Signs of oscillation, from a run's correlations and energies."""
 
+import math
+
 import numpy as np
+from scipy import special
 
 from tickbit.model.arrays import Floats
 
@@ -8,7 +11,7 @@ from tickbit.model.arrays import Floats
 VISIBLE_ALTERNATION = 0.1
 
 
-def alternation(c1: Floats, c2: Floats, p: Floats) -> Floats:
+def alternation(c1: Floats, c2: Floats, p: Floats, variance: float = 0.0) -> Floats:
     """How much better a spin agrees with its next field than with its present one.
 
     With a(k) = <s(t) tanh(I0 field(t + k))>, a tick gives C(1) = 1 - p + p a(0) and
@@ -16,19 +19,43 @@ def alternation(c1: Floats, c2: Floats, p: Floats) -> Floats:
     settle, and positive when the fields swing. At p = 1 it is C(2) - C(1). That simpler test is
     blind above c = 2, where even a saturated orbit has C(2) < C(1).
 
-    `p` is the update probability at each observed tick.
+    `p` is the mean update probability at each observed tick, and `variance` is its variance among
+    the p-bits.
     """
     if len(p) < 2:
         return np.full_like(c1, np.nan)
-    mean = float(p.mean())
-    c2_of_noise = float(((1 - p[1:]) * (1 - p[:-1])).mean())
+    mean, stays = float(p.sum()) / len(p), 1 - p
+    c2_of_noise = float(stays[1:] @ stays[:-1]) / (len(p) - 1) + variance
     return (c2 - c2_of_noise - (2 - mean) * (c1 - (1 - mean))) / mean
 
 
-def is_period_two(alternations: Floats, samples: int) -> bool:
-    """Whether the mean alternation is visible and beyond noise, on `samples` spin-ticks each."""
-    noise = 2 / np.sqrt(max(samples, 1) * len(alternations))  # its standard error for free spins
-    return bool(alternations.mean() > max(VISIBLE_ALTERNATION, 4 * noise))
+def uneven_rates(p: Floats, spread: float) -> tuple[Floats, float]:
+    """The mean of min(1, r p) at each tick, and its mean variance, for log-normal r of mean 1."""
+    sigma = math.sqrt(math.log1p(spread**2)) or 1e-100
+    edge = sigma / 2 - np.log(p) / sigma  # where r p reaches 1, in standard deviations
+    mean = p * special.ndtr(edge - sigma) + special.ndtr(-edge)
+    square = p**2 * (1 + spread**2) * special.ndtr(edge - 2 * sigma) + special.ndtr(-edge)
+    return mean, float((square - mean**2).sum()) / max(len(p), 1)
+
+
+def steepest_rebound(curve: Floats) -> tuple[int, int]:
+    """The places of the dip and of the later peak between which a curve rises most."""
+    peak = int(np.argmax(curve - np.minimum.accumulate(curve)))
+    return int(np.argmin(curve[: peak + 1])), peak
+
+
+def first_peak(curve: Floats, rise: float) -> int:
+    """The place of the highest point in the first stretch that lies `rise` above an earlier one."""
+    is_risen = curve - np.minimum.accumulate(curve) >= rise
+    start = int(np.argmax(is_risen))
+    stop = start + int(np.argmin(np.append(is_risen[start:], False)))
+    return start + int(np.argmax(curve[start:stop]))
+
+
+def is_visible(strengths: Floats, least: float, samples: int) -> bool:
+    """Whether the mean is above `least` and beyond noise, with `samples` spin-ticks behind each."""
+    noise = 2 / math.sqrt(max(samples, 1) * len(strengths))  # its standard error for free spins
+    return bool(strengths.sum() / len(strengths) > max(least, 4 * noise))
 
 
 def second_difference_amplitude(energies: Floats) -> Floats:

@@ -48,7 +48,7 @@ class Population:
             np.empty((layout.segments, LANES)),
             np.empty((1, LANES)),
         )
-        self._scratch = np.empty(layout.workspace, np.uint8), np.zeros((2, LANES))
+        self._scratch = np.empty(layout.workspace, np.uint8), np.empty((0, LANES))
         self._best_rows, self._best_energy = np.empty(layout.site_words, np.int8), np.empty(1)
 
     def restart(self, spins: Spins | None = None) -> None:
@@ -122,9 +122,7 @@ def _evolve(
         stop = min(start + interval, len(plan.p))
         for lane in range(LANES):
             energies[lane] = block.counters[lane % COUNTERS] = 0
-        burst = Plan(
-            plan.p[start:stop], plan.i0[start:stop], plan.rule, plan.in_place, plan.burn_in
-        )
+        burst = Plan(plan.p[start:stop], plan.i0[start:stop], *plan[2:])
         advance(machine, burst, block, workspace, flips, halt)
         if halt[0]:
             return start

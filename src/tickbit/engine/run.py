@@ -1,19 +1,30 @@
 """What a simulation returns."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tickbit.engine.observables import alternation, is_period_two, second_difference_amplitude
+from tickbit.engine.observables import (
+    VISIBLE_ALTERNATION,
+    alternation,
+    first_peak,
+    is_visible,
+    second_difference_amplitude,
+    steepest_rebound,
+    uneven_rates,
+)
 from tickbit.engine.settings import Record, Settings
-from tickbit.model.arrays import Floats, Spins, frozen
+from tickbit.model.arrays import Floats, Integers, Spins, frozen
 from tickbit.model.hardware import Hardware
+from tickbit.model.machine import COUNTED_ORDERS, GIBBS_ORDERS, turn_counts
 from tickbit.model.problem import Problem
+from tickbit.model.protocol import REBOUND
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The observables of each replica, all of shape (replicas,).
+    """The observables of each replica, of shape (replicas,) unless it says otherwise.
 
     Attributes
     ----------
@@ -23,8 +34,16 @@ class Outcome:
         The autocorrelations C(1) (Eq. 4) and C(2) after the burn-in; NaN for too few ticks.
     alternation : array
         The strength of period 2, from C(1) and C(2): 0 for thermal noise, 2 for a perfect flip.
+    lags : (k,) array
+    correlations : (replicas, k) array
+        C at each of the lags.
+    rebound : array
+        How far C rises between the two lags where its mean rises most; 0 if that only falls.
     oscillates : bool
-        Whether the mean alternation is above 0.1 and beyond sampling error.
+        Whether the mean alternation is above 0.1 and beyond sampling error. With a delay, a window
+        or round-robin, periods are longer: then whether the mean rebound is above 0.02 and beyond.
+    period : int or None
+        In ticks, if it oscillates: the lag of the first peak of C.
     """
 
     energy: Floats
@@ -32,7 +51,11 @@ class Outcome:
     c1: Floats
     c2: Floats
     alternation: Floats
+    lags: Integers
+    correlations: Floats
+    rebound: Floats
     oscillates: bool
+    period: int | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +83,8 @@ class Run(Outcome):
     problem: Problem
     update: str
     hardware: Hardware
+    clamp: dict[Hashable, int]
+    device: str
     c: Floats
     i0: Floats
     ticks: int
@@ -77,14 +102,36 @@ class Run(Outcome):
 
 def outcome_of(problem: Problem, settings: Settings, record: Record) -> Outcome:
     """The observables of a simulation that has finished."""
-    observed = 1 / settings.c[settings.skipped :]
-    pairs = problem.n * (len(observed) - np.arange(2.0))[:, None]
-    c1, c2 = frozen(1 - 2 * record.flips / np.where(pairs > 0, pairs, np.nan))
-    is_synchronous = settings.machine.update == "tick-random"
-    strength = frozen(alternation(c1, c2, observed) if is_synchronous else np.zeros_like(c1))
-    verdict = is_period_two(strength, problem.n * (len(observed) - 1))
+    machine, lags = settings.machine, frozen(np.array(settings.lags))
+    free, observed = problem.n - len(machine.clamp), settings.ticks - settings.skipped
+    pairs = free * (observed + 1.0 - lags)
+    correlations = frozen(1 - record.flips * (2 / np.where(pairs > 0, pairs, np.nan))[:, None])
+    curve = correlations.sum(axis=1) / settings.replicas
+    dip, peak = steepest_rebound(curve)
+    rebound = frozen(correlations[peak] - correlations[dip])
+    c1, c2 = correlations[:2]
+    strength = frozen(_alternation(problem.n, settings, c1, c2))
+    if not machine.has_long_periods:
+        period = 2 if is_visible(strength, VISIBLE_ALTERNATION, free * (observed - 1)) else None
+    elif is_visible(rebound, REBOUND, int(pairs[peak] / lags[peak])):
+        period = int(lags[first_peak(curve, (curve[peak] - curve[dip]) / 2)])
+    else:
+        period = None
     energy = frozen(record.energies[:, -1].copy())
-    return Outcome(energy, frozen(problem.objective_at(energy)), c1, c2, strength, verdict)
+    objective = frozen(problem.objective_at(energy))
+    return Outcome(
+        energy, objective, c1, c2, strength, lags, correlations.T, rebound, bool(period), period
+    )
+
+
+def _alternation(n: int, settings: Settings, c1: Floats, c2: Floats) -> Floats:
+    machine, c = settings.machine, settings.c[settings.skipped :]
+    if machine.update in ("round-robin", *GIBBS_ORDERS):  # it assumes that turns come at random
+        return np.zeros_like(c1)
+    if machine.hardware.timing_spread:
+        return alternation(c1, c2, *uneven_rates(1 / c, machine.hardware.timing_spread))
+    is_counted = n and machine.update in COUNTED_ORDERS
+    return alternation(c1, c2, turn_counts(n, c) / n if is_counted else 1 / c)
 
 
 def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
@@ -101,6 +148,8 @@ def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
         problem=problem,
         update=settings.machine.update,
         hardware=settings.machine.hardware,
+        clamp=dict(settings.machine.clamp),
+        device=settings.machine.device,
         c=settings.c,
         i0=settings.i0,
         ticks=settings.ticks,

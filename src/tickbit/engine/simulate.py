@@ -1,6 +1,7 @@
 """Simulation of the synchronous p-bit machine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +12,13 @@ from tickbit.engine.settings import Record, Settings, footprint
 from tickbit.engine.stages import colors
 from tickbit.engine.workers import execute, thread_count
 from tickbit.model.arrays import Integers, Spins
-from tickbit.model.checks import real_number, seed_or_fresh, spin_array, whole_number
+from tickbit.model.checks import (
+    real_number,
+    require_memory,
+    seed_or_fresh,
+    spin_array,
+    whole_number,
+)
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import Hardware
 from tickbit.model.machine import machine_for
@@ -38,6 +45,8 @@ def simulate(
     threads: int | None = None,
     device: str = "cpu",
     *,
+    clamp: Mapping[Any, int] | None = None,
+    lags: int | None = None,
     burn_in: float = BURN_IN,
     progress: Progress = True,
 ) -> Run:
@@ -57,16 +66,26 @@ def simulate(
         The same seed and settings give the same bits on any number of threads.
     initial : (n,) or (replicas, n) array of -1 and +1
         By default each replica starts at random.
-    update : "tick-random", "colored" or "sequential"
-        The last two are exact Gibbs sampling, and do not use c. A "colored" tick updates the next
-        class of a proper colouring (see `coloring`). A "sequential" tick is one whole sweep in
-        index order, each spin seeing the latest values.
-    hardware, device
-        The ideal machine, on the CPU, is the only choice.
+    update : str
+        Who updates in a tick, all reading the same old state. "tick-random": each spin with
+        probability 1/c. "round-robin": the next round(n/c) spins, cyclically. "random-block": as
+        many neighbouring indices from a random start. "random-stride": the same, with a random
+        stride coprime to n. Two orders are exact Gibbs sampling, and do not use c. "colored": the
+        next class of a proper colouring (see `coloring`). "sequential": one whole sweep in index
+        order, each spin seeing the latest values.
+    hardware : Hardware
+        By default the ideal machine.
+    device : "cpu" or "cuda"
     trace, history : bool
         Whether to keep the energy, and the spins, after every tick.
     threads : int
         By default all cores, where the job is large enough to gain from them.
+    clamp : dict
+        Spins to hold fixed, as {label: value}, with 0 or 1 for a QUBO and else -1 or +1. They are
+        left out of C(k).
+    lags : int
+        The longest lag of `Run.correlations`. By default 2, or what the machine's periods need.
+        Beyond 64, there are 64 lags in even steps.
     burn_in : float
         The share of the ticks, at the start, left out of C(1), C(2) and the amplitude.
     progress : bool or function
@@ -80,7 +99,7 @@ def simulate(
     (True, False)
     """
     require_problem(problem)
-    machine = machine_for(update, hardware, None, device)
+    machine = machine_for(update, hardware, clamp, device)
     burn_in = real_number("burn_in", burn_in)
     if not 0 <= burn_in < 1:
         raise InputError(f"burn_in is a share of the ticks, from 0 to below 1, not {burn_in:g}")
@@ -88,8 +107,9 @@ def simulate(
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
     start = None if initial is None else _initial_spins(initial, problem.n, replicas)
+    longest = None if lags is None else whole_number("lags", lags, 2)
     settings = Settings(
-        *schedules, replicas, (seed,), machine, start, burn_in, bool(trace), bool(history)
+        *schedules, replicas, (seed,), machine, start, burn_in, bool(trace), bool(history), longest
     )
     with reporting(progress, "Simulating") as report:
         return run_of(problem, settings, *records(problem, [settings], threads, report))
@@ -124,7 +144,13 @@ def records(
     problem: Problem, batch: Sequence[Settings], threads: int, report: Report
 ) -> list[Record]:
     """Run simulations that fit in memory together, all on one device."""
-    if batch[0].machine.device == "cuda":
+    first = batch[0]
+    kept = " with their history" if first.history else " with traces" * first.trace
+    require_memory(
+        sum(footprint(problem, settings) for settings in batch),
+        f"{first.replicas:,} replicas of {problem.n:,} spins over {first.ticks:,} ticks{kept}",
+    )
+    if first.machine.device == "cuda":
         from tickbit.engine import gpu  # only now may GPU libraries load
 
         return gpu.records(problem, batch, report)

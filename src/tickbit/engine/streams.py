@@ -53,4 +53,18 @@ def draw_uniform(stored: Words) -> float:
     single = stored[_SINGLE], stored[_SINGLE + 1], stored[_SINGLE + 2], stored[_SINGLE + 3]
     bits, after = draw(single)
     stored[_SINGLE], stored[_SINGLE + 1], stored[_SINGLE + 2], stored[_SINGLE + 3] = after
+    return uniform(bits)
+
+
+@inline
+def uniform(bits: np.uint64) -> float:
     return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@inline
+def seed_stream(seed: Words, number: int) -> Stream:
+    """One generator for each `number`, mixed in the twelve rounds that NumPy's seeding takes."""
+    stream = seed[0] + np.uint64(number), seed[1], seed[2], np.uint64(1)
+    for _ in range(12):
+        stream = draw(stream)[1]
+    return stream

@@ -4,6 +4,7 @@ A task is one segment of one tick. Threads claim tasks in order, and a tick open
 before it is complete. A waiting thread holds no task, so it can never hold the others up.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ from tickbit.engine.counting import TALLY_PLANES, Differences, drain, reset, spr
 from tickbit.engine.jit import inline, kernel
 from tickbit.engine.law import GIBBS, METROPOLIS, Law, Tick
 from tickbit.engine.layout import Kernel
-from tickbit.engine.memory import atomic_add, atomic_read, atomic_replace, scratch
+from tickbit.engine.memory import after, atomic_add, atomic_read, atomic_replace, scratch
+from tickbit.engine.settings import MOST_LAGS
 from tickbit.model.arrays import Floats, Integers, Words
 
 # A block's counters, a cache line apart: tasks claimed, tasks finished, ticks complete.
 CLAIMED, FINISHED, COMPLETE, COUNTERS = 0, 8, 16, 24
 _PATIENCE = 200_000  # looks at a closed tick before a thread gives its core back
+_LAG_PLANES = MOST_LAGS * TALLY_PLANES
 
 
 class Plan(NamedTuple):
@@ -28,16 +31,17 @@ class Plan(NamedTuple):
     rule: float
     in_place: bool  # whether spins see updates made earlier in the same tick
     burn_in: int  # ticks left out of the correlations
+    lags: Integers  # at which to count the spins that differ
 
 
-def plan_for(update: str, c: Floats, i0: Floats, burn_in: int) -> Plan:
+def plan_for(update: str, c: Floats, i0: Floats, burn_in: int, lags: Sequence[int] = ()) -> Plan:
     """The plan of an update order, from one c and one I0 a tick."""
     in_place = update != "tick-random"
     p, rule = (
         np.ones(len(c)) if in_place else 1 / c,
         METROPOLIS if update in ("metropolis", "hasty") else GIBBS,
     )
-    return Plan(p, np.array(i0), rule, in_place, burn_in)
+    return Plan(p, np.array(i0), rule, in_place, burn_in, np.array(lags, np.int64))
 
 
 class Block(NamedTuple):
@@ -56,14 +60,14 @@ def advance(
 ) -> bool:
     """Work on `block`. False means that other threads are slow: call again after a pause.
 
-    `flips`, (2, lanes), gains this thread's count of spins that differ one and two ticks apart.
+    `flips`, (lags, lanes), gains this thread's count of the spins that differ at each lag.
     Setting `halt[0]` makes every thread return after its current task.
     """
     ticks, segments, slots = len(plan.p), len(block.streams), len(block.states)
-    lag_one, lag_two = scratch(TALLY_PLANES, spread(0)), scratch(TALLY_PLANES, spread(0))
-    reset(lag_one, TALLY_PLANES, 0)
-    reset(lag_two, TALLY_PLANES, 0)
-    held_one = held_two = 0
+    planes, held = scratch(_LAG_PLANES, spread(0)), scratch(MOST_LAGS, ticks)
+    for place in range(len(plan.lags)):
+        held[place] = 0
+        reset(after(planes, place * TALLY_PLANES), TALLY_PLANES, 0)
     law = Law(-1.0, 0.0, plan.rule)
     while True:
         task = _claim(plan, block, halt)
@@ -86,17 +90,17 @@ def advance(
                 span, seen = tick % (len(machine.spans) - 1), new
                 for word in range(np.uint64(len(old) if slots > 1 else 0)):
                     new[word] = old[word]
-            machine.update(span, Tick(seen, new, law), block.streams[segment], workspace)
+            machine.update(span, Tick(seen, new, law, tick), block.streams[segment], workspace)
             start, stop = machine.bounds[segment], machine.bounds[segment + 1]
-            if tick >= plan.burn_in:
-                held_one = tally(lag_one, held_one, Differences(new, old), start, stop, flips[0])
-            if tick > plan.burn_in:
-                older = block.states[(tick - 1) % slots]
-                held_two = tally(lag_two, held_two, Differences(new, older), start, stop, flips[1])
+            for place, lag in enumerate(plan.lags):
+                if tick + 1 - lag >= plan.burn_in:
+                    changes = Differences(new, block.states[(tick + 1 - lag) % slots])
+                    counters = after(planes, place * TALLY_PLANES)
+                    held[place] = tally(counters, held[place], changes, start, stop, flips[place])
         if atomic_add(block.counters, FINISHED, 1) + 1 == (tick + 1) * segments:
             _close_tick(block, record)
-    drain(lag_one, held_one, flips[0])
-    drain(lag_two, held_two, flips[1])
+    for place in range(len(plan.lags)):
+        drain(after(planes, place * TALLY_PLANES), held[place], flips[place])
     return task == -1
 
 

@@ -17,6 +17,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from tickbit.engine.jit import inline
+
 Vector: TypeAlias = Any  # exists only in compiled code
 Pointer: TypeAlias = Any
 
@@ -152,10 +154,12 @@ def where(condition: Any, chosen: Any, other: Any) -> Any:
 
 @intrinsic
 def convert(vector: Any, dtype: Any) -> Any:
-    """Each lane's value as another type: a wider integer, or to or from a float (towards zero)."""
+    """Each lane's value as another type: another integer, or to or from a float (towards zero)."""
     result = VectorType(dtype.instance_type, vector.count)
     if isinstance(result.dtype, types.Float):
         name = _instruction(vector.dtype, "uitofp", "sitofp", "fpext")
+    elif result.dtype.bitwidth < vector.dtype.bitwidth:
+        name = _instruction(vector.dtype, "trunc", "trunc", "fptosi")
     else:
         name = _instruction(vector.dtype, "zext", "sext", "fptosi")
     return result, lambda context, builder, value, _: getattr(builder, name)(
@@ -183,16 +187,53 @@ def join(first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def multiply_add(vector: Any, factor: Any, term: Any) -> Any:
-    """`vector * factor + term`, fused where the CPU can."""
+def multiply_high(vector: Any, factor: Any) -> Any:
+    """The high half of each product of unsigned lanes."""
 
-    def emit(context: Any, builder: Any, *values: Any) -> Any:
-        given = zip(values, (vector, factor, term), strict=True)
-        operands = [_as_vector(context, builder, value, kind, vector) for value, kind in given]
-        name = f"llvm.fmuladd.v{vector.count}f{vector.dtype.bitwidth}"
-        return call_llvm(builder, name, operands[0].type, operands)
+    def emit(context: Any, builder: Any, left: Any, right: Any) -> Any:
+        bits = vector.dtype.bitwidth
+        wide = ir.VectorType(ir.IntType(2 * bits), vector.count)
+        right = _as_vector(context, builder, right, factor, vector)
+        product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+        return builder.trunc(builder.lshr(product, wide([bits] * vector.count)), left.type)
 
     return vector, emit
+
+
+def _lanewise(vector: VectorType, unsigned: str, signed: str = "", real: str = "") -> Any:
+    """The definition of an operation that LLVM has as an intrinsic of its own."""
+    kind = "f" if isinstance(vector.dtype, types.Float) else "i"
+    name = _instruction(vector.dtype, unsigned, signed, real)
+    name = f"llvm.{name}.v{vector.count}{kind}{vector.dtype.bitwidth}"
+    return vector, lambda _, builder, *values: call_llvm(builder, name, values[0].type, [*values])
+
+
+@intrinsic
+def add_clipped(vector: Any, other: Any) -> Any:
+    """The sums, held within the range of a lane."""
+    return _lanewise(vector, "uadd.sat", "sadd.sat")
+
+
+@intrinsic
+def subtract_clipped(vector: Any, other: Any) -> Any:
+    return _lanewise(vector, "usub.sat", "ssub.sat")
+
+
+@intrinsic
+def floor(vector: Any) -> Any:
+    return _lanewise(vector, "", real="floor")
+
+
+@intrinsic
+def magnitude(vector: Any) -> Any:
+    return _lanewise(vector, "", real="fabs")
+
+
+@inline
+def clip(vector: Vector, limit: float) -> Vector:
+    """Each lane held between -`limit` and `limit`."""
+    vector = where(vector < limit, vector, limit)
+    return where(vector > -limit, vector, -limit)
 
 
 def call_llvm(builder: Any, name: str, result: Any, operands: list[Any]) -> Any:
@@ -202,12 +243,21 @@ def call_llvm(builder: Any, name: str, result: Any, operands: list[Any]) -> Any:
 
 
 @intrinsic
-def unpack_bits(word: Any) -> Any:
-    """The bits of an unsigned integer as boolean lanes, lowest first."""
-    result = VectorType(types.boolean, word.bitwidth)
-    return result, lambda context, builder, value: builder.bitcast(
-        value, context.get_value_type(result)
-    )
+def set_bits(word: Any, like: Any) -> Any:
+    """The 64 bits of a word as boolean lanes, lowest first, to choose among lanes like these."""
+    bits = like.dtype.bitwidth
+
+    def emit(context: Any, builder: Any, value: Any, _: Any) -> Any:
+        if "+avx512bw" in context.codegen().magic_tuple()[2]:
+            # The word is a mask as it stands. Pinned to a mask register, it takes just one load.
+            mask = builder.bitcast(value, ir.VectorType(ir.IntType(1), 64))
+            return builder.asm(ir.FunctionType(mask.type, [mask.type]), "", "=k,0", [mask], False)
+        pieces = builder.bitcast(value, ir.VectorType(ir.IntType(bits), 64 // bits))
+        copies = _shuffle(builder, pieces, pieces, [lane // bits for lane in range(64)])
+        singles = copies.type([1 << lane % bits for lane in range(64)])
+        return builder.icmp_unsigned("==", builder.and_(copies, singles), singles)
+
+    return VectorType(types.boolean, 64), emit
 
 
 @intrinsic

@@ -38,7 +38,8 @@ def execute(ensembles: Sequence[Ensemble], threads: int, report: Report) -> None
     if threads == 1 and work < _UNWATCHED:
         _work(queue, lock, halt)
         return
-    _advance(ensembles[0], 0, lock, halt + 1)  # compile here, where Ctrl-C can get through
+    for ensemble in {(id(each.layout), type(each.kernels[0])): each for each in ensembles}.values():
+        _advance(ensemble, 0, lock, halt + 1)  # compile here, where Ctrl-C can get through
     # A pool for each call: one that outlived it would hang in a forked process.
     with ThreadPoolExecutor(threads) as pool:
         try:
@@ -76,9 +77,9 @@ def _work(queue: deque[tuple[Ensemble, int]], lock: threading.Lock, halt: Intege
 
 
 def _advance(ensemble: Ensemble, block: int, lock: threading.Lock, halt: Integers) -> None:
-    layout = ensemble.layout
-    workspace, flips = np.empty(layout.workspace, np.uint8), np.zeros((2, layout.lanes))
-    while not advance(layout.kernel, ensemble.plan, ensemble.block(block), workspace, flips, halt):
+    layout, kernel = ensemble.layout, ensemble.kernels[block]
+    workspace, flips = np.empty(layout.workspace, np.uint8), np.zeros(ensemble.flips.shape[1:])
+    while not advance(kernel, ensemble.plan, ensemble.block(block), workspace, flips, halt):
         time.sleep(_PAUSE_SECONDS)
     with lock:
         ensemble.flips[block] += flips

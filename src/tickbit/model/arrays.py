@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
+Singles: TypeAlias = NDArray[np.float32]
 Spins: TypeAlias = NDArray[np.int8]
 Words: TypeAlias = NDArray[np.uint64]
 

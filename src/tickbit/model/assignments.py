@@ -16,13 +16,20 @@ def assignment_of(problem: Problem, spins: Spins) -> dict[Hashable, int]:
 
 
 def spins_of(problem: Problem, assignment: Mapping[Any, int]) -> Spins:
-    down = 0 if problem.kind == "qubo" else -1
-    for label in problem.labels:
-        if label not in assignment:
-            raise InputError(f"the assignment has no value for {label!r}")
-        if assignment[label] not in (down, 1):
-            raise InputError(f"{label!r} must be {down} or 1, not {assignment[label]!r}")
-    if len(assignment) != problem.n:
-        stranger = next(iter(assignment.keys() - set(problem.labels)))
-        raise InputError(f"the assignment names {stranger!r}, which is not a spin's label")
-    return np.array([1 if assignment[label] == 1 else -1 for label in problem.labels], np.int8)
+    spins = partial_spins(problem, assignment)
+    if not spins.all():
+        raise InputError(f"the assignment has no value for {problem.labels[np.argmin(spins**2)]!r}")
+    return spins
+
+
+def partial_spins(problem: Problem, assignment: Mapping[Any, int]) -> Spins:
+    """The spins of the labels that have a value, and 0 for the others."""
+    down, spins = 0 if problem.kind == "qubo" else -1, np.zeros(problem.n, np.int8)
+    places = {label: place for place, label in enumerate(problem.labels if assignment else ())}
+    for label, value in assignment.items():
+        if label not in places:
+            raise InputError(f"{label!r} is not a spin's label")
+        if np.ndim(value) or value not in (down, 1):
+            raise InputError(f"{label!r} must be {down} or 1, not {value!r}")
+        spins[places[label]] = 1 if value == 1 else -1
+    return spins

@@ -1,9 +1,13 @@
 """The ways in which a real p-bit machine falls short of the ideal one."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
 
 from tickbit.model.checks import real_number, whole_number
 from tickbit.model.errors import InputError
+from tickbit.model.problem import Problem
 
 # The least and the most. A sign takes one bit of a weight, and leaves nothing of a 1-bit one.
 _WHOLE = {"input_bits": (1, 32), "weight_bits": (2, 32), "delay": (0, 10**4), "window": (1, 10**4)}
@@ -59,7 +63,7 @@ class Hardware:
             if value is not None or field.default is not None:
                 object.__setattr__(self, field.name, _checked(field.name, value))
 
-    @property
+    @cached_property
     def flaws(self) -> dict[str, float]:
         """The fields that set this machine apart from the ideal one."""
         found = {field.name: (getattr(self, field.name), field.default) for field in fields(self)}
@@ -71,6 +75,16 @@ class Hardware:
     def memory(self) -> int:
         """How many ticks old the oldest state in a field is."""
         return self.delay + self.window - 1
+
+    @property
+    def longest_lag(self) -> int:
+        """Just beyond the longest period at which stale fields can make a machine ring."""
+        return 4 * self.delay + 2 * self.window + 2
+
+    @property
+    def horizon(self) -> int:
+        """The paper's 40 ticks, stretched by the mean age of a field."""
+        return 40 * self.delay + 20 * (self.window + 1)
 
     def __repr__(self) -> str:
         return f"Hardware({', '.join(f'{name}={value}' for name, value in self.flaws.items())})"
@@ -95,3 +109,12 @@ def hardware_or_ideal(hardware: object) -> Hardware:
     if hardware is not None and not isinstance(hardware, Hardware):
         raise InputError(f"hardware must be a tickbit.Hardware or None, not {hardware!r:.60}")
     return hardware or IDEAL
+
+
+def rounded(problem: Problem, weight_bits: int) -> tuple[Problem, float]:
+    """J and h as signed integers of this many bits, and what 1 of those is worth."""
+    couplings, most = problem.couplings, 2 ** (weight_bits - 1) - 1
+    largest = max(np.abs(couplings.data).max(initial=0), np.abs(problem.fields).max(initial=0))
+    step = float(largest) / most or 1.0
+    couplings.data = np.rint(couplings.data / step)
+    return Problem.from_ising(couplings, np.rint(problem.fields / step)), step

@@ -4,6 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from tickbit.model.arrays import Floats, Integers
 from tickbit.model.checks import one_of
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware, hardware_or_ideal
@@ -28,6 +31,11 @@ class Machine:
     def is_plain(self) -> bool:
         """Whether a kernel can run it alone."""
         return not (self.hardware.flaws or self.clamp or self.update in COUNTED_ORDERS)
+
+    @property
+    def has_long_periods(self) -> bool:
+        """Whether it can oscillate with a period other than 2."""
+        return bool(self.hardware.memory) or self.update == "round-robin"
 
 
 def machine_for(
@@ -60,3 +68,8 @@ def require_c(machine: Machine, purpose: str) -> None:
             f'update="{machine.update}" has no c to {purpose}; '
             f"the orders that have one are {', '.join(ORDERS_WITH_C)}"
         )
+
+
+def turn_counts(n: int, c: Floats) -> Integers:
+    """How many spins a counted order updates at each tick: round(n/c), but at least one."""
+    return np.maximum(np.rint(n / c), 1).astype(np.int64)

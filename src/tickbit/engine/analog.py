@@ -1,0 +1,143 @@
+"""The kernel for p-bits whose input is not just I0 times the field.
+
+Inputs may be averaged over a window, shifted, amplified and quantised. Like the general kernel it
+brackets each lane in rough arithmetic and redoes the open ones in float64. It gives every spin a
+new value; `gating` decides which of those count.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tickbit.engine.jit import Index, inline
+from tickbit.engine.lanes import BATCH, LaneKernel
+from tickbit.engine.law import GIBBS, Law, Tick, flip_probability, slot
+from tickbit.engine.memory import load, scratch, store
+from tickbit.engine.response import LEVELS, SLACK, STEPS_AN_INPUT, bracket, draw_noise, next_open
+from tickbit.engine.rows import NEXT, exact_field, rough_field
+from tickbit.engine.streams import close_stream, open_stream
+from tickbit.engine.vectors import Vector, clip, convert, floor, full, magnitude, where
+from tickbit.model.arrays import Floats, Integers, Singles, Words
+
+TIE = 8 * float(np.finfo(np.float64).eps)  # of the sum of a field's terms: below it is rounding
+
+_TRUSTED_BITS = -math.frexp(SLACK)[1]
+_ROUNDING = 2.0**-19  # covers the float32 arithmetic between a field and its level
+_FLOOR, _STEEPEST = 1e-20, 1e25  # every field is in doubt by the first; times the second, saturated
+
+
+class AnalogKernel(NamedTuple):
+    """One block of chips. Arrays that a device model does not need are empty."""
+
+    lanes: LaneKernel
+    scale: float  # fields are counted in this, so that they fit in float32
+    gains: Singles  # (n, 64)
+    offsets: Singles  # (n, 64), in multiples of `scale`
+    states: Words  # the block's
+    window: int
+    sums: Integers  # (n, 64): the rough fields of the window
+    step: float  # between the levels of an input, or 0 if it is not quantised
+    limit: float  # the highest level
+    grain: float  # no field but 0 is smaller than this
+
+    def prepare(self, law: Law, workspace: Integers) -> None:
+        """This kernel has no tables."""
+
+    def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None:
+        """Write a new value for each spin of one span."""
+        start, stop = np.uint64(self.lanes.spans[span]), np.uint64(self.lanes.spans[span + 1])
+        fields = scratch(BATCH, full(64, np.int32(0)))
+        noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
+        gain = np.float32(min(tick.law.i0 * self.scale, _STEEPEST))
+        while start < stop:
+            size = min(np.uint64(self.lanes.together[start]), stop - start)
+            stream, unfinished = open_stream(stored), 0
+            for place in range(size):
+                fields[place] = _window_sum(self, start + place, tick)
+                noises[place], stream = draw_noise(stream)
+            close_stream(stored, stream)
+            for place in range(size):
+                low, high = _inputs(self, start + place, fields[place], gain)
+                surely, maybe = _ups(low, noises[place])[0], _ups(high, noises[place])[1]
+                tick.new[start + place], undecided[place] = surely, maybe ^ surely
+                unfinished |= (maybe != surely) << np.int64(place)
+            while unfinished:
+                place, lane, noise, unfinished = next_open(unfinished, undecided, noises, stored)
+                is_up = noise < _chance_up(self, start + place, lane, tick)
+                tick.new[start + place] |= np.uint64(is_up << lane)
+            start += size
+
+    def weigh_cut(self, segment: int, state: Words, totals: Floats) -> None:
+        self.lanes.weigh_cut(segment, state, totals)
+
+
+@inline
+def _window_sum(kernel: AnalogKernel, row: Index, tick: Tick) -> Vector:
+    """The sum moves on by one field in and one out. Being whole numbers, it never drifts."""
+    rows, at = kernel.lanes.rows, 64 * np.int64(row)
+    total = convert(rough_field(rows, row, tick.old), np.int32)
+    if kernel.window > 1:
+        if tick.time > 0:
+            oldest = kernel.states[slot(kernel.states, tick.time - kernel.window)]
+            dropped = rough_field(rows, row, oldest)
+            total += load(kernel.sums, at, 64) - convert(dropped, np.int32)
+        else:
+            total *= kernel.window
+        store(kernel.sums, at, total)
+    return total
+
+
+@inline
+def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: float) -> tuple[Vector, Vector]:
+    """The least and the most that each lane's input can be."""
+    rows, at = kernel.lanes.rows, 64 * np.int64(row)
+    unit = rows.units[rows.grades[row]] / kernel.scale
+    error = (rows.errors[rows.grades[row]] + LEVELS * _ROUNDING) * unit + _FLOOR
+    field, gains = convert(total, np.float32) * (unit / kernel.window), full(64, gain)
+    if len(kernel.offsets):
+        field += load(kernel.offsets, at, 64)
+    if len(kernel.gains):
+        gains *= load(kernel.gains, at, 64)
+    reach = magnitude(field) * _ROUNDING + error
+    low, high = (field - reach) * gains, (field + reach) * gains
+    if kernel.step:
+        # A zero field goes up or down by half a step with equal chance, which is as good as 0.
+        is_tie = magnitude(field) < kernel.grain / kernel.scale - 2 * error
+        return where(is_tie, 0, _level(kernel, low)), where(is_tie, 0, _level(kernel, high))
+    return low, high
+
+
+@inline
+def _level(kernel: AnalogKernel, inputs: Vector) -> Vector:
+    return clip((floor(inputs * (1 / kernel.step)) + 0.5) * kernel.step, kernel.limit)
+
+
+@inline
+def _ups(inputs: Vector, noise: Vector) -> tuple[np.uint64, np.uint64]:
+    """The lanes that surely become +1, and those that may: they flip, as if they were -1."""
+    size = convert(clip(magnitude(inputs) * STEPS_AN_INPUT, LEVELS - 1), np.int32)
+    law = Law(1.0, 1.0, GIBBS)
+    return bracket(convert(size, np.uint16), inputs > 0, _TRUSTED_BITS, noise, law)
+
+
+@inline
+def _chance_up(kernel: AnalogKernel, row: Index, lane: Index, tick: Tick) -> float:
+    rows, law = kernel.lanes.rows, Law(1.0, 1.0, GIBBS)
+    field = exact_field(rows, row, lane, tick.old)
+    for age in range(1, kernel.window):
+        field += exact_field(rows, row, lane, kernel.states[slot(kernel.states, tick.time - age)])
+    field /= kernel.window
+    if len(kernel.offsets):
+        field += kernel.offsets[row, lane] * kernel.scale
+    drive = tick.law.i0 * field * (kernel.gains[row, lane] if len(kernel.gains) else 1.0)
+    if not kernel.step:
+        return flip_probability(law, -drive)
+    terms = 0.0
+    for entry in range(rows.starts[row], rows.starts[row + NEXT]):
+        terms += abs(rows.weights[entry])
+    steps = 0.0 if abs(field) <= TIE * terms else drive / kernel.step
+    chance = 0.0
+    for level in (np.floor(steps) + 0.5, np.ceil(steps) - 0.5):  # the same, except at a tie
+        chance += flip_probability(law, -min(max(level * kernel.step, -kernel.limit), kernel.limit))
+    return chance / 2
