@@ -52,10 +52,8 @@ def test_the_bracket_holds_the_true_probability_tightly_for_every_size(side, p, 
     sizes = np.repeat(np.arange(2**16, dtype=np.uint16), 64)
     true = 2**16 * p / np.maximum(1, rule + np.exp2(side * (sizes / response.OCTAVE)))
     shifts = np.tile(np.append(np.arange(-24, 24), 50 * np.arange(-8, 8)), 2**16)
-    noises, words = (
-        np.clip(true + shifts, 0, 2**16 - 1).astype(np.uint16),
-        np.empty((2**16, 2), "u8"),
-    )
+    noises = np.clip(true + shifts, 0, 2**16 - 1).astype(np.uint16)
+    words = np.empty((2**16, 2), np.uint64)
     fill_with_brackets(sizes, noises, side, Law(p, 1.0, rule), words)
     bits = np.unpackbits(words.view(np.uint8).reshape(-1, 2, 8), axis=2, bitorder="little")
     surely, maybe = bits[:, 0].ravel() > 0, bits[:, 1].ravel() > 0

@@ -106,7 +106,7 @@ def check(weights, update, hardware, n=3, ticks=3, clamped=(), unlike=None):
 
 
 @pytest.mark.parametrize("weights", WEIGHTS)
-@pytest.mark.parametrize(("update", "unlike"), zip(COUNTED, np.roll(COUNTED, -1), strict=True))
+@pytest.mark.parametrize(("update", "unlike"), [*itertools.pairwise(COUNTED * 2)][:3])
 def test_counted_orders(weights, update, unlike):
     check(weights, update, H(), n=5, ticks=2, unlike=(unlike, H()))
 

@@ -47,7 +47,7 @@ def test_the_first_of_several_crossings_is_found_and_flagged(monkeypatch):
         for each in batch:
             mean = np.interp(each.c[0], [1, 1.2, 1.3, 1.4, 2.2, 2.6], [0, 0.4, 0.6, 0.3, 0.3, 0.9])
             c1 = rng.normal(mean, 0.1, each.replicas)
-            yield Outcome(c1, c1, c1, c1, c1, True)
+            yield Outcome(*[c1] * 8, True, 2)
 
     monkeypatch.setattr(sampling, "outcomes", lambda *arguments: list(bumpy(*arguments)))
     found = tb.measure(tb.read("Toy-1"))

@@ -219,7 +219,8 @@ def test_a_known_file_shows_its_gap_under_any_name(data, tmp_path):
         ({"ticks": -1}, "ticks"),
         ({"update": "metropolis"}, "auto, tick-random"),
         ({"initial": np.ones((2, 4))}, "one state"),
-        ({"initial": {"nobody": 1}}, "no value for"),
+        ({"initial": {"nobody": 1}}, "not a spin's label"),
+        ({"initial": {1: 1}}, "no value for"),
     ],
 )
 def test_bad_input_names_its_cause(options, cause):

@@ -7,6 +7,13 @@ from cyclopts import Parameter
 
 import tickbit as tb
 
+Update = Annotated[
+    str,
+    Parameter(
+        help="Who updates in a tick: each spin by chance (tick-random), or n/c of them "
+        "(round-robin, random-block, random-stride)."
+    ),
+]
 Device = Annotated[str, Parameter(help="cpu, or cuda for an NVIDIA GPU.")]
 
 
@@ -47,6 +54,11 @@ class HardwareOptions:
     def build(self) -> "tb.Hardware":
         given = {name: value for name, value in vars(self).items() if value is not None}
         return tb.Hardware(**given)
+
+    def arguments(self) -> list[str]:
+        """The shell words that describe the same hardware again."""
+        flaws = self.build().flaws
+        return [f"--{name.replace('_', '-')} {value}" for name, value in flaws.items()]
 
 
 IDEAL_OPTIONS = HardwareOptions()

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 import tickbit as tb
+from tickbit.cli.machine import IDEAL_OPTIONS, Device, HardwareOptions, Update
 from tickbit.cli.options import I0, Json, Seed, Threads, schedule, tick_budget, ticks_option
 from tickbit.cli.output import say, say_json
 from tickbit.cli.report import ReportFile, save_report
@@ -16,11 +17,14 @@ def measure(
     *,
     i0: I0 = None,
     ticks: Annotated[int | None, ticks_option(40)] = None,
+    update: Update = "tick-random",
     protocol: Literal["search", "grid"] = "search",
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     json: Json = False,
     report: ReportFile = None,
+    hardware: HardwareOptions = IDEAL_OPTIONS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Find by simulation the threshold c* at which oscillation ends.
@@ -33,8 +37,15 @@ def measure(
         search spends replicas near the crossing; grid is the paper's five runs every 0.05.
     """
     problem, values = reading.load(source), schedule("i0", i0)
-    ticks = tick_budget(ticks, 40, values)
-    threshold = tb.measure(problem, values, ticks, seed, protocol=protocol, threads=threads)
+    chips = hardware.build()
+    threshold = tb.measure(
+        *(problem, values, tick_budget(ticks, chips.horizon, values), seed),
+        update=update,
+        hardware=chips,
+        protocol=protocol,
+        threads=threads,
+        device=device,
+    )
     if json:
         say_json(threshold)
     else:

@@ -1,12 +1,15 @@
 """`tickbit simulate`."""
 
+from collections.abc import Hashable
 from typing import Annotated
 
 import tickbit as tb
+from tickbit.cli.machine import IDEAL_OPTIONS, Device, HardwareOptions, Update
 from tickbit.cli.options import I0, Json, Seed, Threads, schedule, tick_budget, ticks_option
 from tickbit.cli.output import number, say, say_json, say_table
 from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
+from tickbit.model.errors import InputError
 from tickbit.model.protocol import BURN_IN
 
 
@@ -19,13 +22,17 @@ def simulate(
     ticks: Annotated[int | None, ticks_option(40)] = None,
     replicas: int = 64,
     update: str = "tick-random",
+    clamp: list[str] | None = None,
+    lags: int | None = None,
     burn_in: float = BURN_IN,
     trace: bool = False,
     history: bool = False,
     seed: Seed = None,
     threads: Threads = None,
+    device: Device = "cpu",
     json: Json = False,
     report: ReportFile = None,
+    hardware: HardwareOptions = IDEAL_OPTIONS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Run the p-bit machine exactly.
@@ -39,7 +46,12 @@ def simulate(
     replicas
         Independent runs.
     update
-        Which spins update in a tick: tick-random, colored (one class) or sequential (a sweep).
+        Who updates in a tick: each spin by chance (tick-random), n/c of them (round-robin,
+        random-block, random-stride), one colour class (colored) or all in turn (sequential).
+    clamp
+        Hold a spin fixed, as LABEL=VALUE, with 0 or 1 for a QUBO and else -1 or 1. Repeatable.
+    lags
+        The longest lag k of C(k). By default 2, or what the machine's periods need.
     burn_in
         The share of the ticks left out of C(1), C(2) and the amplitude.
     trace
@@ -57,9 +69,13 @@ def simulate(
         replicas,
         seed,
         update=update,
+        hardware=hardware.build(),
         trace=trace,
         history=history,
         threads=threads,
+        device=device,
+        clamp=_clamped(problem, clamp or []),
+        lags=lags,
         burn_in=burn_in,
     )
     if json:
@@ -69,6 +85,18 @@ def simulate(
     save_report(report, problem, run, threads)
 
 
+def _clamped(problem: "tb.Problem", words: list[str]) -> dict[Hashable, int]:
+    labels = {str(label): label for label in problem.labels} if words else {}
+    values: dict[Hashable, int] = {}
+    for word in words:
+        label, _, value = (part.strip() for part in word.rpartition("="))
+        if value not in ("-1", "0", "1", "+1"):
+            raise InputError(f"--clamp takes LABEL=VALUE with a value of -1, 0 or 1, not {word!r}")
+        if values.setdefault(labels.get(label, label), int(value)) != int(value):
+            raise InputError(f"--clamp gives {label!r} two values")
+    return values
+
+
 def _describe(run: "tb.Run") -> None:
     name, values = run.problem.objective_name, run.objective
     error = values.std(ddof=1) / run.replicas**0.5 if run.replicas > 1 else 0.0
@@ -76,10 +104,15 @@ def _describe(run: "tb.Run") -> None:
         (f"mean final {name}", number(values.mean(), error)),
         (f"best final {name}", number(values.max() if run.problem.maximize else values.min())),
     ]
-    observables = {"C(1)": run.c1, "C(2)": run.c2, "alternation": run.alternation}
+    observables = {"C(1)": run.c1, "C(2)": run.c2}
+    if run.hardware.memory or run.update == "round-robin":
+        observables[f"rebound of C(k), up to k = {run.lags[-1]}"] = run.rebound
+    else:
+        observables["alternation"] = run.alternation
     if run.amplitude is not None:
         observables["second-difference amplitude"] = run.amplitude
     rows += [(label, f"{value.mean():.3f}") for label, value in observables.items()]
-    say("The machine oscillates." if run.oscillates else "No oscillation is visible.", "bold")
+    verdict = f"The machine oscillates, with a period of {run.period} ticks."
+    say(verdict if run.oscillates else "No oscillation is visible.", "bold")
     say_table(rows)
     say(f"Seed {run.seed}, {run.replicas:,} replicas, {run.ticks:,} ticks.", "dim")

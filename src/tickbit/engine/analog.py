@@ -49,7 +49,7 @@ class AnalogKernel(NamedTuple):
         start, stop = np.uint64(self.lanes.spans[span]), np.uint64(self.lanes.spans[span + 1])
         fields = scratch(BATCH, full(64, np.int32(0)))
         noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
-        gain = np.float32(min(tick.law.i0 * self.scale, _STEEPEST))
+        gain = full(64, np.float32(min(tick.law.i0 * self.scale, _STEEPEST)))
         while start < stop:
             size = min(np.uint64(self.lanes.together[start]), stop - start)
             stream, unfinished = open_stream(stored), 0
@@ -89,12 +89,12 @@ def _window_sum(kernel: AnalogKernel, row: Index, tick: Tick) -> Vector:
 
 
 @inline
-def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: float) -> tuple[Vector, Vector]:
+def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: Vector) -> tuple[Vector, Vector]:
     """The least and the most that each lane's input can be."""
     rows, at = kernel.lanes.rows, 64 * np.int64(row)
     unit = rows.units[rows.grades[row]] / kernel.scale
     error = (rows.errors[rows.grades[row]] + LEVELS * _ROUNDING) * unit + _FLOOR
-    field, gains = convert(total, np.float32) * (unit / kernel.window), full(64, gain)
+    field, gains = convert(total, np.float32) * (unit / kernel.window), gain
     if len(kernel.offsets):
         field += load(kernel.offsets, at, 64)
     if len(kernel.gains):
@@ -129,8 +129,8 @@ def _chance_up(kernel: AnalogKernel, row: Index, lane: Index, tick: Tick) -> flo
         field += exact_field(rows, row, lane, kernel.states[slot(kernel.states, tick.time - age)])
     field /= kernel.window
     if len(kernel.offsets):
-        field += kernel.offsets[row, lane] * kernel.scale
-    drive = tick.law.i0 * field * (kernel.gains[row, lane] if len(kernel.gains) else 1.0)
+        field += kernel.offsets[row, lane].item() * kernel.scale
+    drive = tick.law.i0 * field * (kernel.gains[row, lane].item() if len(kernel.gains) else 1.0)
     if not kernel.step:
         return flip_probability(law, -drive)
     terms = 0.0
@@ -139,5 +139,6 @@ def _chance_up(kernel: AnalogKernel, row: Index, lane: Index, tick: Tick) -> flo
     steps = 0.0 if abs(field) <= TIE * terms else drive / kernel.step
     chance = 0.0
     for level in (np.floor(steps) + 0.5, np.ceil(steps) - 0.5):  # the same, except at a tie
-        chance += flip_probability(law, -min(max(level * kernel.step, -kernel.limit), kernel.limit))
+        drive = min(max(float(level) * kernel.step, -kernel.limit), kernel.limit)
+        chance += flip_probability(law, -drive)
     return chance / 2

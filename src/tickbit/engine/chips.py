@@ -17,7 +17,7 @@ from tickbit.engine.layout import Kernel
 from tickbit.engine.rows import WeightedBonds
 from tickbit.engine.settings import Settings
 from tickbit.engine.stages import colors
-from tickbit.model.arrays import Singles, Words
+from tickbit.model.arrays import Integers, Singles, Words
 from tickbit.model.machine import COUNTED_ORDERS, turn_counts
 from tickbit.model.problem import Problem
 
@@ -79,7 +79,7 @@ class Foundry:
             true_bonds=self.true_bonds,
         )
 
-    def _analog(self, states: Words, rng: np.random.Generator) -> Any:
+    def _analog(self, states: Words, rng: np.random.Generator) -> AnalogKernel:
         hardware, lanes, n = self._hardware, self.layout.kernel, self._circuit.driven.n
         assert isinstance(lanes, LaneKernel)
         spread = hardware.offset_spread * self._problem.scale / self._circuit.step
@@ -117,6 +117,7 @@ class Foundry:
         if self._gate != TURNS:
             return _NO_TURNS
         update, n = self._settings.machine.update, self._problem.n
+        counts: Integers
         if update == "colored":
             sites, counts = colors(graph_of(self._problem)), np.ones(self._settings.ticks, np.int64)
         else:

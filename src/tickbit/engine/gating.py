@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickbit.engine.analog import AnalogKernel
 from tickbit.engine.counting import spread
 from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Law, Tick, slot
@@ -45,7 +46,7 @@ class GatedKernel(NamedTuple):
 
     bounds: Integers
     spans: Integers
-    core: Kernel  # with one word a site
+    core: Kernel | AnalogKernel  # with one word a site
     mirror: int
     states: Words  # the block's
     delay: int

@@ -36,7 +36,7 @@ class WeightedBonds(NamedTuple):
 
 
 @inline
-def narrowing(terms: int) -> int:
+def narrowing(terms: Index) -> int:
     """The bits to drop from a sum of chunks, so that it fits in 16."""
     return 64 - int(leading_zeros(np.int64(max(terms - 1, 0)) // CHUNK))
 
@@ -55,7 +55,7 @@ def rough_field(rows: Rows, row: Index, state: Words) -> Vector:
 
 
 @inline
-def _sum_up(rows: Rows, start: Index, stop: Index, state: Words, base: int) -> Vector:
+def _sum_up(rows: Rows, start: Index, stop: Index, state: Words, base: Index) -> Vector:
     """`base` plus the weights of the neighbours that are +1. Two sums hide an adder's latency."""
     even, odd = full(64, np.int16(base)), full(64, np.int16(0))
     while start + NEXT < stop:

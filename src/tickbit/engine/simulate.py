@@ -1,6 +1,7 @@
 """Simulation of the synchronous p-bit machine."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby, islice
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -132,11 +133,11 @@ def outcomes(
     """The observables of several like simulations, which share the threads and skip the spins."""
     found: list[Outcome] = []
     step = max(1, _GROUP_BYTES // footprint(problem, batch[0])) if batch else 1
-    for first in range(0, len(batch), step):
-        group = batch[first : first + step]
-        stage = between(report, first / len(batch), (first + len(group)) / len(batch))
-        finished = zip(group, records(problem, group, threads, stage), strict=True)
-        found += [outcome_of(problem, settings, record) for settings, record in finished]
+    for _, alike in groupby(batch, lambda settings: settings.machine.device):
+        while group := list(islice(alike, step)):
+            stage = between(report, len(found) / len(batch), (len(found) + len(group)) / len(batch))
+            finished = zip(group, records(problem, group, threads, stage), strict=True)
+            found += [outcome_of(problem, settings, record) for settings, record in finished]
     return found
 
 

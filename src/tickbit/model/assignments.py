@@ -18,7 +18,8 @@ def assignment_of(problem: Problem, spins: Spins) -> dict[Hashable, int]:
 def spins_of(problem: Problem, assignment: Mapping[Any, int]) -> Spins:
     spins = partial_spins(problem, assignment)
     if not spins.all():
-        raise InputError(f"the assignment has no value for {problem.labels[np.argmin(spins**2)]!r}")
+        label = problem.labels[int(np.argmin(spins**2))]
+        raise InputError(f"the assignment has no value for {label!r}")
     return spins
 
 

@@ -15,6 +15,7 @@ RECORDS = {
     "Run": "tickbit.engine.run",
     "Solution": "tickbit.studies.solve",
     "Threshold": "tickbit.studies.measure",
+    "WorkloadAdvice": "tickbit.studies.workload",
 }
 
 

@@ -1,7 +1,7 @@
 """The search behind `tune`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +25,15 @@ def _rung_of(c: float) -> int:
     return round(math.log(c, _RUNG))
 
 
+def common_c(ladders: Sequence["Ladder"], own: Sequence[float]) -> float:
+    """The c whose worst loss is least. It lies among the problems' own, or just above them."""
+    if len(set(own)) == 1:
+        return own[0]
+    rungs = range(_rung_of(min(own)), _rung_of(max(own)) + 2)
+    trials = {c: [ladder.trial(c) for ladder in ladders] for c in map(_c_at, rungs)}
+    return min(trials, key=lambda c: np.max(trials[c], axis=0).tolist())
+
+
 class Ladder:
     """A search for the lowest mean final energy, over values of c in equal ratios."""
 
@@ -45,6 +54,11 @@ class Ladder:
         rungs = sorted(self._energies)
         place = rungs.index(_rung_of(c))
         return self._edge(rungs[place::-1]), self._edge(rungs[place:])
+
+    def trial(self, c: float) -> tuple[bool, float]:
+        """Whether `c` is too near a cliff, and its loss."""
+        self._visit([rung := min(_rung_of(c), self._top), rung - 1])
+        return not self._is_clear(rung), self._loss(rung)
 
     def _visit(self, rungs: Iterable[int]) -> bool:
         """Simulate those of the rungs that are new. Returns whether there were any."""
@@ -112,16 +126,16 @@ class Ladder:
     def _best(self) -> int:
         return min(sorted(self._energies), key=self._energies.__getitem__)
 
-    def _gain(self) -> float:
+    def gain(self) -> float:
         """A random state's mean energy is the offset. The floor matters if no c gains anything."""
         problem = self.scan.problem
         return max(problem.offset - min(self._energies.values()), problem.scale)
 
     def _loss(self, rung: int) -> float:
-        return (self._energies[rung] - min(self._energies.values())) / self._gain()
+        return (self._energies[rung] - min(self._energies.values())) / self.gain()
 
     def _error(self, rung: int) -> float:
-        return self.scan.at(_c_at(rung), "energy").error / self._gain()
+        return self.scan.at(_c_at(rung), "energy").error / self.gain()
 
     def _precision(self) -> float:
         """People judge a cut against its whole size, most of which can come for free."""
@@ -129,4 +143,4 @@ class Ladder:
         if problem.kind != "maxcut":
             return _PRECISION
         cut = problem.objective_at(min(self._energies.values()))
-        return _PRECISION * max(1.0, float(2 * cut / self._gain()))
+        return _PRECISION * max(1.0, float(2 * cut / self.gain()))

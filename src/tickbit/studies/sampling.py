@@ -12,10 +12,11 @@ from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.errors import InputError
+from tickbit.model.machine import Machine
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Report, between
 
-Observable = Literal["energy", "c1", "alternation"]
+Observable = Literal["energy", "c1", "rebound"]
 
 BLOCK = 64  # replicas that cost no more than one
 Z95 = 1.96
@@ -49,6 +50,7 @@ class Scan:
     """Runs simulations with independent seeds, and remembers their outcomes."""
 
     problem: Problem
+    machine: Machine
     i0: Floats
     seed: tuple[int, ...]
     threads: int
@@ -64,7 +66,7 @@ class Scan:
         values = list(values)
         factors = np.ones(len(self.i0)) if self.c_factors is None else self.c_factors
         batch = [
-            Settings(c * factors, self.i0, replicas, (*self.seed, self.runs + place))
+            Settings(c * factors, self.i0, replicas, (*self.seed, self.runs + place), self.machine)
             for place, c in enumerate(values)
         ]
         stage = between(self.report, self._share(self.runs), self._share(self.runs + len(batch)))
@@ -91,7 +93,8 @@ class Scan:
     @property
     def replica_cost(self) -> float:
         """The work of one replica, in spin-ticks of a sparse graph."""
-        return (self.problem.n + self.problem.edges / 8 + 64) * (len(self.i0) + 10)
+        tick = (self.problem.n + self.problem.edges / 8 + 64) * (1 if self.machine.is_plain else 4)
+        return tick * (len(self.i0) + 10)
 
     def affordable(self, spin_ticks: float) -> float:
         """How many more replicas fit a budget. Counting work, not time, keeps seeds repeatable."""
