@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Annotated
 
 import tickbit as tb
-from tickbit.cli.machine import IDEAL_OPTIONS, Device, HardwareOptions, Update
+from tickbit.cli.machine import IDEAL_OPTIONS, Device, HardwareOptions
 from tickbit.cli.options import I0, Json, Seed, Threads, schedule, tick_budget, ticks_option
 from tickbit.cli.output import number, say, say_json, say_table
 from tickbit.cli.report import ReportFile, save_report

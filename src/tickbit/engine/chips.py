@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -37,8 +36,10 @@ class Foundry:
         self._is_analog = bool(
             hardware.input_bits or hardware.gain_spread or hardware.offset_spread
         ) or (hardware.window > 1)
-        # Classes update in place, unless they see old states or leave out clamped spins.
-        is_gated_color = machine.update == "colored" and (hardware.memory or machine.clamp)
+        # Classes update in place, unless they see old states or are those of another graph.
+        is_gated_color = machine.update == "colored" and (
+            hardware.memory or circuit.driven is not problem
+        )
         if machine.update in COUNTED_ORDERS or is_gated_color:
             self.order, self._gate = "tick-random", TURNS
         elif machine.update != "tick-random":

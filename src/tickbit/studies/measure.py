@@ -1,30 +1,22 @@
 """The simulated threshold: the first c at which the machine passes a test for oscillation."""
 
-import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from tickbit.engine.observables import VISIBLE_ALTERNATION
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import one_of, real_number, seed_or_fresh
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import Hardware
 from tickbit.model.machine import machine_for, require_c
-from tickbit.studies.crossing import ThresholdSearch
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, reporting
 from tickbit.model.protocol import skipped_ticks
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
+from tickbit.studies.crossing import ThresholdSearch
 from tickbit.studies.sampling import (
-    BLOCK,
-    Z95,
     Observable,
     Scan,
-    estimate,
     require_spins,
-    whole_blocks,
 )
 
 
@@ -124,11 +116,25 @@ def measure(
         scan = Scan(problem, machine, schedule, (seed, 1), threads, report, expected_runs=24)
         search = ThresholdSearch(scan)
         c_star, low, high = search.find(tolerance) if protocol == "search" else search.on_grid()
-    objective = frozen(problem.objective_at(scan.curve("energy")[1]))
+    (c, c1, c1_error), (_, rebound, rebound_error) = scan.curve("c1"), scan.curve("rebound")
     return Threshold(
-        *(c_star, (low, high), search.oscillates(c_star), search.is_monotone()),
-        *(*scan.curve("c1"), *scan.curve("rebound")[1:], objective),
-        *(search.rule, protocol, update, machine.hardware, schedule, ticks, seed),
+        c_star=c_star,
+        interval=(low, high),
+        oscillates=search.oscillates(c_star),
+        monotone=search.is_monotone(),
+        c=c,
+        c1=c1,
+        c1_error=c1_error,
+        rebound=rebound,
+        rebound_error=rebound_error,
+        objective=frozen(problem.objective_at(scan.curve("energy")[1])),
+        rule=search.rule,
+        protocol=protocol,
+        update=update,
+        hardware=machine.hardware,
+        i0=schedule,
+        ticks=ticks,
+        seed=seed,
     )
 
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, overload
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any, overload
 
 import numpy as np
 
@@ -13,10 +13,9 @@ from tickbit.engine.simulate import outcomes
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import seed_or_fresh
-from tickbit.model.machine import Machine, machine_for, require_c
-from tickbit.model.hardware import Hardware
 from tickbit.model.errors import InputError
-from tickbit.studies.workload import Workload, WorkloadAdvice, named_problems, serve_all
+from tickbit.model.hardware import Hardware
+from tickbit.model.machine import Machine, machine_for, require_c
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, Report, between, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
@@ -25,6 +24,7 @@ from tickbit.studies.measure import Threshold, measure
 from tickbit.studies.sampling import BLOCK, Scan, estimate, require_spins, whole_blocks
 from tickbit.studies.shaping import shape
 from tickbit.studies.solver.cooling import shares
+from tickbit.studies.workload import Workload, WorkloadAdvice, named_problems, serve_all
 from tickbit.theory.predict import METHODS, predict
 
 _BASELINES = "synchronous", "colored", "sequential"
