@@ -20,10 +20,11 @@ from tickbit.engine.run import Run
 from tickbit.model.checks import real_array, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem, require_problem
+from tickbit.model.protocol import CRITERION
 from tickbit.report import drawing
 from tickbit.report.drawing import BLUE, GREEN, GREY, INK, METHOD_STYLES, RED, axes, legend, literal
 from tickbit.report.wording import METHOD_NAMES, describe_schedule
-from tickbit.studies.measure import CRITERION, Threshold
+from tickbit.studies.measure import Threshold
 from tickbit.studies.sampling import Z95
 from tickbit.studies.tune import Advice
 from tickbit.theory.linear import LINEAR_METHODS
