@@ -114,6 +114,24 @@ def test_each_field_stays_with_its_label():
         assert dict(zip(problem.labels, problem.fields, strict=True)) == fields
 
 
+@pytest.mark.parametrize("one", [1, 1.0, np.int8(1)])
+def test_a_vector_of_fields_follows_numbered_labels_in_rising_order(one):
+    edges = {(3 * one, one): 5, (one, 2 * one): 7}
+    table = pd.DataFrame([[*pair, w] for pair, w in edges.items()], columns=[*"uvw"])
+    graph = nx.Graph([(*pair, {"weight": w}) for pair, w in edges.items()])
+    for couplings in (edges, table, graph):
+        problem = Problem.from_ising(couplings, [10, 20, 30])
+        assert problem.labels == (1, 2, 3)
+        assert problem.energy([1, 1, -1]) == 5 - 7 - (10 + 20 - 30)
+
+
+def test_the_diagonal_of_the_callers_matrix_stays():
+    for q in (Q.astype(float), sparse.csr_array(Q + Q.T, dtype=float)):
+        before = q.copy()
+        Problem.from_qubo(q), Problem.from_maxcut(q + q.T)
+        assert abs(q - before).sum() == 0
+
+
 def test_networkx_graphs():
     graph = nx.MultiGraph([("b", (0, 1)), ("b", (0, 1), {"weight": 2.5}), (7, 7)])
     problem = Problem.from_maxcut(graph)
@@ -154,6 +172,7 @@ def test_dimod_both_ways(vartype):
         (lambda: Problem.from_maxcut(nx.DiGraph([(0, 1)])), "symmetric"),
         (lambda: Problem.from_maxcut(np.ones((2, 3))), "square"),
         (lambda: Problem.from_maxcut([[0, 1], [1]]), "real numbers"),
+        (lambda: Problem.from_maxcut([(0, 1), (1, 2)]), "list of edges"),
         (lambda: Problem.from_maxcut(W * 1j), "real numbers"),
         (lambda: Problem.from_maxcut({"a": {"b": 1}}), "pairs"),
         (lambda: Problem.from_maxcut(W, labels="aabcd"), "differ"),

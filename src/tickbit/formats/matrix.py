@@ -19,7 +19,7 @@ from tickbit.formats.terms import Terms
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import real_array, real_number
 from tickbit.model.errors import InputError
-from tickbit.model.matrices import labelled_matrix
+from tickbit.model.objects import labelled_matrix
 
 NPY_SIGNATURE = b"\x93NUMPY"
 

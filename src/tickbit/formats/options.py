@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from tickbit.model.checks import one_of, whole_number
+from tickbit.model.checks import flag, one_of, whole_number
 from tickbit.model.errors import InputError
-from tickbit.model.problem import flag
 
 KINDS = ("maxcut", "ising", "qubo")
 

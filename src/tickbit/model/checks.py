@@ -54,6 +54,13 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def flag(name: str, value: object) -> bool:
+    """`value` as a bool. Text such as "false" is refused, because it would count as true."""
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def spin_array(name: str, values: Any, n: int) -> Spins:
     """`values` as int8 spins of shape (n,) or (replicas, n)."""
     is_compact = isinstance(values, np.ndarray) and values.dtype == np.int8

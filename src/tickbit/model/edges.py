@@ -69,7 +69,9 @@ def frame_triplets(name: str, frame: Any) -> tuple[Triplets, list[Hashable]]:
             f"{name} may be a matrix or a table of edges; pass .to_numpy(), or {remedy}"
         )
     places = edge_columns(list(frame.columns), numeric, remedy)
-    ends, labels = pd.factorize(frame.iloc[:, places[:2]].to_numpy(object).ravel())
+    nodes = frame.iloc[:, places[:2]]
+    is_uniform = nodes.dtypes.nunique() == 1  # mixed columns would meet in float64, and round
+    ends, labels = pd.factorize(nodes.to_numpy(None if is_uniform else object).ravel())
     if (ends < 0).any():
         raise InputError(f"row {frame.index[ends.argmin() // 2]} of {name} lacks a node")
     weights = frame.iloc[:, places[2]] if places[2:] else np.ones(len(frame))

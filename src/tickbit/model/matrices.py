@@ -1,14 +1,15 @@
-"""From the objects that users bring to one canonical sparse matrix and its labels."""
+"""Building and reshaping the sparse matrices that problems are made of, with few copies."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from tickbit.model.arrays import Floats, Integers
 from tickbit.model.checks import real_array, require_memory
-from tickbit.model.edges import Triplets, frame_triplets, without_mirrors
+from tickbit.model.edges import Triplets
 from tickbit.model.errors import InputError
 
 Matrix: TypeAlias = "sparse.csr_array[np.float64]"
@@ -32,97 +33,48 @@ def from_triplets(n: int, rows: Integers, columns: Integers, values: Floats) -> 
     return sparse.coo_array((values, places), shape=(n, n)).tocsr()
 
 
+def from_dense(name: str, array: NDArray[Any]) -> Matrix:
+    """The nonzero entries of a square array, which must be finite."""
+    n, is_entry = len(array), array != 0
+    starts = np.concatenate([[0], np.count_nonzero(is_entry, axis=1).cumsum()])
+    require_size(n, starts[-1] / 2)
+    columns = np.broadcast_to(np.arange(n, dtype=np.int32), array.shape)[is_entry]
+    return _from_rows(real_array(name, array[is_entry]), columns, starts)
+
+
+def from_sparse(name: str, source: Any) -> Matrix:
+    """A sorted copy of a square SciPy matrix in any layout, which must be finite."""
+    require_size(source.shape[0], 0)
+    # Convert before repeats add up: int8 entries would overflow.
+    if source.format == "csr":
+        return _from_rows(real_array(name, source.data), source.indices.copy(), source.indptr)
+    entries = source.tocoo()
+    return from_triplets(source.shape[0], entries.row, entries.col, real_array(name, entries.data))
+
+
 def mirrored(matrix: Matrix) -> Matrix:
-    """The symmetric matrix of a graph whose edges are each stored once."""
-    return sparse.csr_array(matrix + matrix.T)
+    """M + M.T, the symmetric matrix of a graph whose edges are each stored once."""
+    mirror = matrix.T.tocsr()
+    if not _same_places(matrix, mirror):
+        return matrix + mirror
+    with np.errstate(over="ignore"):  # as in SciPy's sum, which would need twice the memory
+        mirror.data += matrix.data
+    return mirror
 
 
-def labelled_matrix(
-    name: str, source: Any, *, symmetric: bool, more_labels: Iterable[Hashable] = ()
-) -> tuple[Matrix, Labels]:
-    """Convert an array, a sparse matrix, a NetworkX graph, a pandas table or {(u, v): value}.
-
-    With `symmetric`, an edge or a key stands for both (u, v) and (v, u), and a matrix must be
-    symmetric already. `more_labels` names variables that a mapping or table may leave out.
-    """
-    if isinstance(source, Mapping) and not sparse.issparse(source):
-        matrix, labels = _from_terms(name, _terms(name, source), more_labels)
-        listed_once = True
-    elif hasattr(source, "is_directed"):
-        edges = list(source.edges(data="weight", default=1))
-        matrix, labels = _from_terms(name, edges, source.nodes)
-        listed_once = not source.is_directed()
-    elif hasattr(source, "columns") and set(source.columns) != set(source.index):
-        matrix, labels = _from_edge_table(name, source, more_labels, symmetric)
-        listed_once = True
-    elif hasattr(source, "columns"):  # a pandas matrix, whose columns may be in another order
-        matrix = _from_array(name, source[list(source.index)])
-        labels, listed_once = tuple(source.index.tolist()), False
-    else:
-        matrix = _from_array(name, source)
-        labels, listed_once = range(matrix.shape[0]), False
-    if symmetric:
-        matrix = mirrored(matrix) if listed_once else symmetrized(name, matrix, labels)
-    return matrix, labels
-
-
-def without_diagonal(matrix: Matrix) -> Matrix:
-    """The matrix with a zero diagonal."""
-    diagonal = matrix.diagonal()
-    return sparse.csr_array(matrix - sparse.diags_array(diagonal)) if diagonal.any() else matrix
+def take_diagonal(matrix: Matrix) -> Floats:
+    """The diagonal of a matrix that we own, which is set to zero in place."""
+    diagonal: Floats = matrix.diagonal()
+    if len(sites := np.flatnonzero(diagonal)):
+        matrix[sites, sites] = 0
+    return diagonal
 
 
 def upper_triplets(matrix: Matrix) -> Triplets:
     """Each pair of a symmetric matrix once, row by row."""
-    upper = sparse.triu(matrix, 1, format="coo")
-    return upper.row, upper.col, upper.data
-
-
-def _terms(name: str, mapping: Mapping[Any, Any]) -> list[tuple[Hashable, Hashable, Any]]:
-    for key in mapping:
-        if not (isinstance(key, tuple) and len(key) == 2):
-            raise InputError(f"the keys of {name} must be pairs (u, v), not {key!r}")
-    return [(u, v, value) for (u, v), value in mapping.items()]
-
-
-def _from_terms(
-    name: str, terms: Sequence[tuple[Hashable, Hashable, Any]], first_labels: Iterable[Hashable]
-) -> tuple[Matrix, Labels]:
-    index = {label: place for place, label in enumerate(first_labels)}
-    ends = [index.setdefault(label, len(index)) for term in terms for label in term[:2]]
-    values = real_array(name, [term[2] for term in terms])
-    if values.ndim != 1:
-        raise InputError(f"each value in {name} must be one number")
-    places = np.array(ends, np.int64)
-    return _labelled((places[::2], places[1::2], values), list(index))
-
-
-def _from_edge_table(
-    name: str, frame: Any, more_labels: Iterable[Hashable], is_graph: bool
-) -> tuple[Matrix, Labels]:
-    triplets, labels = frame_triplets(name, frame)
-    if is_graph:
-        remedy = f"to add them, sum the rows of each pair of {name} first"
-        triplets = without_mirrors(len(labels), triplets, lambda k: f"row {frame.index[k]}", remedy)
-    return _labelled(triplets, list(dict.fromkeys([*labels, *more_labels])))
-
-
-def _labelled(triplets: Triplets, labels: list[Any]) -> tuple[Matrix, Labels]:
-    rows, columns, values = triplets
-    if set(labels) == set(range(len(labels))):  # numbered variables keep their numbers
-        numbers = np.array(labels, np.int64)
-        rows, columns, labels = numbers[rows], numbers[columns], sorted(labels)
-    return from_triplets(len(labels), rows, columns, values), tuple(labels)
-
-
-def _from_array(name: str, source: Any) -> Matrix:
-    array: Any = source if sparse.issparse(source) else real_array(name, source)
-    if array.ndim != 2 or array.shape[0] != array.shape[1]:
-        raise InputError(f"{name} must be a square matrix, not of shape {array.shape}")
-    require_size(array.shape[0], 0)
-    entries = sparse.coo_array(array)
-    # Convert before repeats add up: int8 entries would overflow.
-    return from_triplets(array.shape[0], entries.row, entries.col, real_array(name, entries.data))
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    is_upper = matrix.indices > rows
+    return rows[is_upper], matrix.indices[is_upper], matrix.data[is_upper]
 
 
 def symmetrized(
@@ -133,14 +85,26 @@ def symmetrized(
 ) -> Matrix:
     """The matrix without the asymmetry of rounding. Any more is refused."""
     mirror = matrix.T.tocsr()
-    gap = abs(matrix - mirror)
-    if not gap.nnz:
+    if _same_places(matrix, mirror) and np.array_equal(matrix.data, mirror.data):
         return matrix
-    rows, columns = (gap > _ROUNDING * abs(matrix)).nonzero()
+    rows, columns = (abs(matrix - mirror) > _ROUNDING * abs(matrix)).nonzero()
     if len(rows):
         i, j = int(rows[0]), int(columns[0])
         raise InputError(
             f"{name} must be symmetric, but [{labels[i]!r}, {labels[j]!r}] is {matrix[i, j]} and "
             f"[{labels[j]!r}, {labels[i]!r}] is {matrix[j, i]}; {remedy}"
         )
-    return sparse.csr_array(matrix * 0.5 + mirror * 0.5)
+    return matrix * 0.5 + mirror * 0.5
+
+
+def _same_places(ours: Matrix, theirs: Matrix) -> bool:
+    same_rows = np.array_equal(ours.indptr, theirs.indptr)
+    return same_rows and np.array_equal(ours.indices, theirs.indices)
+
+
+def _from_rows(values: Floats, columns: Integers, starts: Integers) -> Matrix:
+    n, index = len(starts) - 1, sparse.get_index_dtype(maxval=len(values))
+    parts = values, columns.astype(index, copy=False), starts.astype(index)
+    matrix = sparse.csr_array(parts, shape=(n, n))
+    matrix.sum_duplicates()
+    return matrix

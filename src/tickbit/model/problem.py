@@ -10,18 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tickbit.model.arrays import Floats, Integers, frozen
-from tickbit.model.checks import real_array, real_number, spin_array
+from tickbit.model.bqm import Biases, biases_of, bqm_of
+from tickbit.model.checks import flag, real_number, spin_array
 from tickbit.model.errors import InputError
 from tickbit.model.exact import SAFE_BITS, exact_form
-from tickbit.model.matrices import (
-    Labels,
-    Matrix,
-    from_triplets,
-    labelled_matrix,
-    mirrored,
-    upper_triplets,
-    without_diagonal,
-)
+from tickbit.model.matrices import Labels, Matrix, from_triplets, mirrored, take_diagonal
+from tickbit.model.objects import chosen_labels, field_vector, labelled_matrix
 from tickbit.model.origin import Origin
 
 Kind = Literal["maxcut", "ising", "qubo"]
@@ -91,8 +85,8 @@ class Problem:
         edges or {(u, v): weight}. Self-loops are dropped: no cut holds one.
         """
         matrix, found = labelled_matrix("weights", weights, symmetric=True)
-        fields = np.zeros(len(found))
-        return cls(-without_diagonal(matrix), fields, 0.0, "maxcut", True, _named(found, labels))
+        take_diagonal(matrix)
+        return cls._of_cut(matrix, chosen_labels(found, labels))
 
     @classmethod
     def from_ising(
@@ -116,12 +110,10 @@ class Problem:
         )
         if matrix.diagonal().any():
             raise InputError("couplings must have a zero diagonal; pass linear terms as fields")
-        names = _named(found, labels)
-        offset = real_number("offset", offset)
-        return cls(matrix, _field_vector(fields, names), offset, "ising", False, names)
+        names, offset = chosen_labels(found, labels), real_number("offset", offset)
+        return cls(matrix, field_vector(fields, names), offset, "ising", False, names)
 
     @classmethod
-    @np.errstate(over="ignore", invalid="ignore")  # such weights are refused on construction
     def from_qubo(
         cls,
         q: Any,
@@ -136,44 +128,43 @@ class Problem:
         Q[u, v] and Q[v, u] add up.
         """
         matrix, found = labelled_matrix("q", q, symmetric=False)
-        linear, pairs = matrix.diagonal(), mirrored(without_diagonal(matrix))
+        linear, names = take_diagonal(matrix), chosen_labels(found, labels)
         maximize, offset = flag("maximize", maximize), real_number("offset", offset)
-        sign = -1.0 if maximize else 1.0
-        fields = -sign * (linear / 2 + pairs.sum(axis=1) / 4)
-        constant = sign * (offset + float(linear.sum() / 2 + pairs.sum() / 8))
-        couplings, names = pairs * (-sign / 4), _named(found, labels)
-        return cls(couplings, fields, constant, "qubo", maximize, names, None, (linear, offset))
+        return cls._of_qubo(mirrored(matrix), linear, offset, maximize, names)
 
     @classmethod
     def from_bqm(cls, bqm: Any) -> Self:
         """A dimod binary quadratic model, with the same labels and the same energy."""
-        if not hasattr(bqm, "to_numpy_vectors"):
-            raise InputError(f"bqm must be a dimod.BinaryQuadraticModel, not {type(bqm).__name__}")
-        labels = tuple(bqm.variables)
-        linear, (rows, columns, biases), offset = bqm.to_numpy_vectors(labels)
-        linear, biases = real_array("bqm", linear), real_array("bqm", biases)
-        if bqm.vartype.name == "SPIN":
-            pairs = from_triplets(len(labels), rows, columns, biases)
-            return cls.from_ising(-mirrored(pairs), -linear, offset, labels=labels)
-        sites = np.arange(len(labels))
-        terms = np.r_[rows, sites], np.r_[columns, sites], np.r_[biases, linear]
-        return cls.from_qubo(from_triplets(len(labels), *terms), offset, labels=labels)
+        pairs, linear, offset, is_binary, labels = biases_of(bqm)
+        if is_binary:
+            return cls._of_qubo(pairs, linear, offset, False, labels)
+        pairs.data *= -1
+        return cls(pairs, -linear, offset, "ising", False, labels)
+
+    @classmethod
+    def _of_cut(cls, weights: Matrix, labels: Labels) -> Self:
+        """From checked, symmetric weights without loops, which it takes over."""
+        weights.data *= -1
+        return cls(weights, np.zeros(len(labels)), 0.0, "maxcut", True, labels)
+
+    @classmethod
+    @np.errstate(over="ignore", invalid="ignore")  # such weights are refused on construction
+    def _of_qubo(
+        cls, pairs: Matrix, linear: Floats, offset: float, maximize: bool, labels: Labels
+    ) -> Self:
+        """From checked terms as `to_qubo` gives them, which it takes over."""
+        sign, sums = -1.0 if maximize else 1.0, np.asarray(pairs @ np.ones(len(linear)))
+        fields = -sign * (linear / 2 + sums / 4)
+        constant = sign * (offset + float(linear.sum() / 2 + sums.sum() / 8))
+        pairs.data *= -sign / 4
+        return cls(pairs, fields, constant, "qubo", maximize, labels, None, (linear, offset))
 
     def to_bqm(self) -> Any:
         """A dimod model with the same labels and `energy`: binary for a QUBO, else of spins."""
-        try:
-            import dimod
-        except ImportError as error:
-            raise ImportError("to_bqm needs dimod: pip install dimod") from error
-        if self.kind == "qubo":
-            vartype, sign = "BINARY", -1.0 if self.maximize else 1.0
-            pairs, linear, offset = self.to_qubo()
-        else:
-            vartype, sign = "SPIN", -1.0
-            pairs, linear, offset = self._couplings, self.fields, -self.offset
-        rows, columns, biases = upper_triplets(pairs)
-        terms = sign * linear, (rows, columns, sign * biases), sign * offset
-        return dimod.BQM.from_numpy_vectors(*terms, vartype, variable_order=self.labels)
+        if self.kind != "qubo":
+            return bqm_of(Biases(-self._couplings, -self.fields, self.offset, False, self.labels))
+        (pairs, linear, offset), sign = self.to_qubo(), -1.0 if self.maximize else 1.0
+        return bqm_of(Biases(pairs * sign, sign * linear, sign * offset, True, self.labels))
 
     def to_qubo(self) -> tuple[Matrix, Floats, float]:
         """Symmetric P, a vector a and a number b such that `objective` is x'Px/2 + a'x + b."""
@@ -294,16 +285,7 @@ class Problem:
 
 def maxcut_of(labels: Labels, rows: Integers, columns: Integers, weights: Floats) -> Problem:
     """The cut of checked edges, each listed once and none a loop, with the fewest copies."""
-    couplings = mirrored(from_triplets(len(labels), rows, columns, weights))
-    np.negative(couplings.data, out=couplings.data)
-    return Problem(couplings, np.zeros(len(labels)), 0.0, "maxcut", True, labels)
-
-
-def flag(name: str, value: object) -> bool:
-    """`value` as a bool. Text such as "false" is refused, because it would count as true."""
-    if not isinstance(value, int | np.bool_) or value not in (0, 1):
-        raise InputError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
+    return Problem._of_cut(mirrored(from_triplets(len(labels), rows, columns, weights)), labels)
 
 
 def require_problem(problem: object) -> None:
@@ -313,32 +295,3 @@ def require_problem(problem: object) -> None:
             f"expected a Problem, not {type(problem).__name__}; make one with tickbit.read "
             "or Problem.from_maxcut, from_ising, from_qubo or from_bqm"
         )
-
-
-def _named(found: Labels, labels: Iterable[Hashable] | None) -> Labels:
-    if labels is None:
-        return found
-    if not isinstance(found, range):
-        raise InputError("labels are for matrices; a graph or a dictionary brings its own")
-    names = labels if isinstance(labels, range) else tuple(labels)
-    if len(names) != len(found):
-        raise InputError(f"{len(names)} labels were given for {len(found)} spins")
-    try:
-        if isinstance(names, tuple) and len(set(names)) != len(names):
-            raise InputError("labels must differ from each other")
-    except TypeError as error:
-        raise InputError(f"labels must be hashable ({error})") from None
-    return names
-
-
-def _field_vector(fields: ArrayLike | Mapping[Any, float] | None, labels: Labels) -> Floats:
-    if fields is None:
-        return np.zeros(len(labels))
-    if isinstance(fields, Mapping):
-        if unknown := fields.keys() - set(labels):
-            raise InputError(f"fields names {unknown.pop()!r}, which is not a spin's label")
-        fields = [fields.get(label, 0.0) for label in labels]
-    vector = real_array("fields", fields)
-    if vector.shape != (len(labels),):
-        raise InputError(f"fields must have shape ({len(labels)},), not {vector.shape}")
-    return vector
