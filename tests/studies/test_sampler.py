@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 import unittest
 
 import dimod
@@ -97,6 +99,47 @@ def test_the_interrupt_function_is_asked_after_each_read(reads):
     assert len(samples) == reads
 
 
+def test_arguments_come_in_dwaves_order():
+    samples = SAMPLER.sample(model("SPIN"), (0.1, 4), 3, 10, 2, "linear", 7)
+    assert (len(samples), samples.info["seed"]) == (3, 7)
+    assert (samples.info["beta_range"], samples.info["beta_schedule_type"]) == ((0.1, 4), "linear")
+    assert {"num_reads", "update"} <= SAMPLER.parameters.keys()
+    assert "bqm" not in SAMPLER.parameters
+
+
+@pytest.mark.parametrize("update", UPDATES)
+@pytest.mark.parametrize(
+    ("linear", "quadratic", "lowest"),
+    [
+        ({}, {}, 42),
+        ({"a": 0, "b": 0, "c": 0}, {}, 42),
+        ({"a": 1}, {}, 41),
+        ({}, {(0, 1): 1e-40, (1, 2): 1}, 41),
+        ({0: 1}, {(0, 1): 10**13 + 1, (1, 2): -(10**13)}, 40 - 2 * 10**13),
+    ],
+)
+def test_empty_and_badly_scaled_models(linear, quadratic, lowest, update):
+    bqm = dimod.BQM(linear, quadratic, 42, "SPIN")
+    assert SAMPLER.sample(bqm, num_reads=20, update=update, seed=1).first.energy == lowest
+
+
+@pytest.mark.parametrize("update", UPDATES)
+def test_the_scale_of_the_biases_changes_no_state(update):
+    def states(factor):
+        bqm = model("BINARY", 30) * factor
+        samples = SAMPLER.sample(bqm, num_reads=20, num_sweeps=3, update=update, seed=1)
+        return samples.record.sample.tolist(), samples.info["c"]
+
+    assert states(1) == states(2.0**20) == states(2.0**-20)
+
+
+def test_without_dimod_one_line_says_what_to_install():
+    script = "import sys; sys.modules['dimod'] = None; import tickbit; tickbit.PBitSampler"
+    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert error.endswith("\nImportError: PBitSampler needs dimod: pip install dimod\n")
+    assert error.count("Traceback") == 1
+
+
 def test_inside_composites():
     bqm = model("BINARY")
     composed = dimod.TruncateComposite(dimod.TrackingComposite(SAMPLER), 3)
@@ -112,6 +155,8 @@ def test_inside_composites():
     ("options", "cause"),
     [
         ({"num_reads": 0}, "num_reads"),
+        ({"num_reads": 1.5, "initial_states": np.ones(10)}, "num_reads"),
+        ({"num_sweeps": 10**15, "num_sweeps_per_beta": 10**15}, "memory"),
         ({"beta_range": (1, 2, 3)}, "two numbers"),
         ({"beta_range": (0, 1)}, "positive"),
         ({"beta_range": (-1, 1), "beta_schedule_type": "linear"}, "negative"),

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from inspect import signature
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +14,7 @@ from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import coloring, records
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins
+from tickbit.model.bqm import import_dimod
 from tickbit.model.checks import one_of, real_array, real_number, seed_or_fresh, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.machine import Machine
@@ -22,10 +25,10 @@ from tickbit.studies.solve import UPDATES
 from tickbit.studies.solver.annealer import survey
 from tickbit.studies.solver.probing import quick_c
 
-try:
+if TYPE_CHECKING:
     import dimod
-except ImportError as error:
-    raise ImportError("PBitSampler needs dimod: pip install dimod") from error
+else:
+    dimod = import_dimod("PBitSampler")
 
 _WATCHED_READS = 64  # run together, if the caller may interrupt
 _RANGE = np.array([0.0, 0.985])  # the shares of `solve`'s cooling that bound the default betas
@@ -48,7 +51,8 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
 
     @property
     def parameters(self) -> dict[str, list[str]]:
-        return {name: [] for name in self.sample.__kwdefaults__ or ()}
+        listed = {"beta_schedule_type": ["beta_schedule_options"], "update": ["update_options"]}
+        return {name: listed.get(name, []) for name in [*signature(self.sample).parameters][1:]}
 
     @property
     def properties(self) -> dict[str, tuple[str, ...]]:
@@ -57,17 +61,17 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
     def sample(
         self,
         bqm: Any,
-        *,
         beta_range: Sequence[float] | None = None,
         num_reads: int | None = None,
         num_sweeps: int | None = None,
         num_sweeps_per_beta: int = 1,
         beta_schedule_type: str = "geometric",
-        beta_schedule: ArrayLike | None = None,
         seed: int | None = None,
+        interrupt_function: Callable[[], bool] | None = None,
+        beta_schedule: ArrayLike | None = None,
         initial_states: Any = None,
         initial_states_generator: str = "random",
-        interrupt_function: Callable[[], bool] | None = None,
+        *,
         update: str = "auto",
         c: float | None = None,
         threads: int | None = None,
@@ -79,7 +83,8 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         beta_range, num_reads, num_sweeps, num_sweeps_per_beta, beta_schedule_type, beta_schedule
         seed, initial_states, initial_states_generator, interrupt_function
             As in `dwave.samplers.SimulatedAnnealingSampler`. Beta is I0. The default range comes
-            from the model. Reads run 64 at a time, so an interruption waits for those.
+            from the model. Reads run 64 at a time, so an interruption waits for those. There is
+            no `randomize_order`; for dwave's Gibbs criterion, pass `update="sequential"`.
         update : "auto", "tick-random", "colored" or "sequential"
             "auto" is Metropolis sweeps, or "tick-random" if `c` is given.
         c : float
@@ -91,17 +96,14 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         if interrupt_function is not None and not callable(interrupt_function):
             raise InputError("interrupt_function must be callable")
         reads, starts = self._starts(bqm, num_reads, initial_states, initial_states_generator, seed)
+        terrain = cache(lambda: survey(problem, rng))  # only the defaults need it
         if beta_range is None and beta_schedule_type != "custom":
-            beta_range = survey(problem, rng).cooling.at(_RANGE).tolist()
+            beta_range = terrain().cooling.at(_RANGE).tolist()
         betas = _betas(
             beta_range, num_sweeps, num_sweeps_per_beta, beta_schedule_type, beta_schedule
         )
         if update == "tick-random" and c is None:
-            c = (
-                round(_CONSTANT_C_MARGIN * quick_c(survey(problem, rng), rng), 2)
-                if problem.n
-                else 1
-            )
+            c = round(_CONSTANT_C_MARGIN * quick_c(terrain(), rng), 2) if problem.n else 1.0
         settings = Settings(
             *_per_tick(problem, betas, update, c), reads, (seed,), Machine(update), starts
         )
@@ -120,17 +122,17 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         self, bqm: Any, num_reads: int | None, states: Any, generator: str, seed: int
     ) -> tuple[int, Spins | None]:
         """The number of reads, and their initial spins in the model's order if any are given."""
+        reads = None if num_reads is None else whole_number("num_reads", num_reads, 1)
         if states is None and generator == "random":
-            return whole_number("num_reads", 1 if num_reads is None else num_reads, 1), None
+            return reads or 1, None
         try:
-            parsed = self.parse_initial_states(bqm, states, generator, num_reads, seed % 2**32)
+            parsed = self.parse_initial_states(bqm, states, generator, reads, seed % 2**32)
         except ValueError as error:
             raise InputError(str(error)) from None
         given = parsed.initial_states
         columns = [given.variables.index(label) for label in bqm.variables]
-        return parsed.num_reads, np.where(given.record.sample[:, columns] > 0, 1, -1).astype(
-            np.int8
-        )
+        is_up = given.record.sample[:, columns] > 0
+        return parsed.num_reads, np.where(is_up, 1, -1).astype(np.int8)
 
 
 def _read(
@@ -173,15 +175,15 @@ def _betas(ends: Any, sweeps: int | None, repeats: int, kind: str, given: Any) -
         if ends is not None and not np.array_equal(ends, np.r_[betas[:1], betas[-1:]]):
             raise InputError("beta_range must be None, or the two ends of beta_schedule")
     else:
-        steps, rest = divmod(
-            whole_number("num_sweeps", 1000 if sweeps is None else sweeps, 0), repeats
-        )
+        sweeps = whole_number("num_sweeps", 1000 if sweeps is None else sweeps, 0)
+        steps, rest = divmod(sweeps, repeats)
         if rest:
             raise InputError("num_sweeps must be a multiple of num_sweeps_per_beta")
         assert ends is not None
         betas = RAMPS[kind](ends[0], ends[1], steps)
     if (betas < 0).any():
         raise InputError(f"beta must not be negative, but reaches {betas.min():g}")
+    tick_count(len(betas) * repeats)
     return np.repeat(betas, repeats)
 
 
