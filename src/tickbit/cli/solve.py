@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import tickbit as tb
+from tickbit.cli.machine import Device
 from tickbit.cli.options import Json, Seed, Threads, csv_path
 from tickbit.cli.output import INTERRUPTED, note, number, say, say_json, say_table
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
@@ -34,6 +35,7 @@ def solve(
     threads: Annotated[
         Threads, Parameter(help="Searches to run at once. By default all cores.")
     ] = None,
+    device: Device = "cpu",
     json: Json = False,
     reading: Reading = DEFAULT_READING,
 ) -> int:
@@ -51,6 +53,7 @@ def solve(
         Stop after this many ticks. With --seed, the result then repeats exactly.
     update
         auto is the quickest. With the others, spins move only as in `tickbit simulate`.
+        With --device cuda, auto is colored or tick-random, and there is no sequential.
     resample
         Whether replicas that fall behind restart from better ones.
     initial
@@ -63,7 +66,7 @@ def solve(
     problem = reading.load(source)
     start = None if initial is None else tb.read_assignment(initial, problem)
     limits = time_limit, target, ticks
-    solution = tb.solve(problem, *limits, update, start, seed, threads, resample=resample)
+    solution = tb.solve(problem, *limits, update, start, seed, threads, device, resample=resample)
     if json:
         say_json(solution)
     else:
@@ -81,6 +84,7 @@ def _describe(problem: "tb.Problem", solution: "tb.Solution") -> None:
         ("found after", f"{solution.improvements[-1, 0]:.3g} s"),
         ("stopped after", f"{solution.elapsed:.3g} s: {_ENDINGS[solution.stopped]}"),
         ("dynamics", f"{solution.update}{with_c}, {solution.ticks:,} ticks"),
+        ("replicas", f"{solution.replicas:,} in a population"),
         ("seed", str(solution.seed)),
     ]
     if solution.best_known is not None and solution.gap is not None:

@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tickbit.engine.gpu.support import require_supported, require_working
+from tickbit.engine.graph import graph_of
 from tickbit.engine.local import Landscape
+from tickbit.engine.stages import colors
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins, frozen
 from tickbit.model.assignments import assignment_of, spins_of
 from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array, whole_number
 from tickbit.model.errors import InputError
+from tickbit.model.machine import DEVICES, Machine
 from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, reporting
 from tickbit.studies.solver.annealer import survey
@@ -27,6 +31,7 @@ UPDATES = "auto", "tick-random", "colored", "sequential"
 
 _SECONDS_A_SPIN, _LEAST_SECONDS, _MOST_SECONDS = 1.5e-3, 0.01, 3.0  # the default time limit
 _TARGET_SECONDS = 60.0  # the time limit of a target, which may be out of reach
+_MOST_COLORS = 16  # a sweep takes a tick for each, and a GPU's ticks are never very short
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,11 +51,13 @@ class Solution:
     improvements : (k, 2) array
         The seconds and the objective of each new best state.
     update : str
-        The dynamics that ran: "metropolis" for "auto", else the one asked for.
+        The dynamics that ran: the one asked for, or what "auto" chose.
     c : float or None
         The c that "tick-random" chose, before it rises at the end of each run.
     ticks : int
-        Ticks run, each on 64 replicas, summed over the threads.
+        Ticks run, each on all the replicas of a population, summed over the threads.
+    replicas : int
+        The size of a population: 64 on the CPU, up to 4096 on a GPU, 0 if none was needed.
     best_known, gap : float or None
         For a catalogued file, its best published objective and how far short of it this one is.
     """
@@ -65,6 +72,7 @@ class Solution:
     update: str
     c: float | None
     ticks: int
+    replicas: int
     best_known: float | None
     gap: float | None
     seed: int
@@ -85,6 +93,7 @@ def solve(
     initial: ArrayLike | Mapping[Any, int] | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    device: str = "cpu",
     *,
     resample: bool = True,
     progress: Progress = True,
@@ -101,13 +110,16 @@ def solve(
     target : float
         An objective that is good enough. Alone, it comes with a time limit of a minute.
     ticks : int
-        A budget for one population of 64 replicas, on one thread. With no time limit, `ticks` and
+        A budget for one population of replicas, on one thread. With no time limit, `ticks` and
         `seed` fix the result.
     update : "auto", "tick-random", "colored" or "sequential"
         "auto" sweeps with Metropolis flips and merges the best regions of its states. With the
         others, spins move only as in `simulate`; "tick-random" chooses its own c.
     initial : (n,) array of -1 and +1, or an assignment
         A state to start from. The result is never worse.
+    device : "cpu" or "cuda"
+        A GPU runs one large population, whatever `threads` is, and has no "sequential". There
+        "auto" is "colored" if the graph takes at most 16 colours, else "tick-random".
     resample : bool
         Whether replicas that fall behind restart from the state of better ones.
 
@@ -118,21 +130,28 @@ def solve(
     'target'
     """
     require_problem(problem)
-    update = one_of("update", update, UPDATES)
+    update, device = one_of("update", update, UPDATES), one_of("device", device, DEVICES)
+    if device == "cuda":
+        require_supported(Machine() if update == "auto" else Machine(update))
+        require_working()
     race = _race(problem, time_limit, target, ticks)
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     start = None if initial is None else _initial_spins(problem, initial)
-    rng, dynamics = np.random.default_rng(seed), "metropolis" if update == "auto" else update
+    rng = np.random.default_rng(seed)
     searches: list[Search] = []
     with reporting(progress, race.describe) as race.report, race.stopwatch:
+        dynamics = _automatic(problem, device) if update == "auto" else update
         try:
             if start is not None:
                 race.offer(start)
             if problem.n and race.ticks_left(1e-9):
-                spawn = partial(Search, race, survey(problem, rng), dynamics, bool(resample))
+                spawn = partial(
+                    Search, race, survey(problem, rng), dynamics, device, bool(resample)
+                )
                 searches.append(spawn(rng))
                 _begin(searches[0], dynamics, start)
-                helpers = threads - 1 if ticks is None and not race.stopped else 0
+                is_shared = device == "cpu" and ticks is None and not race.stopped
+                helpers = threads - 1 if is_shared else 0
                 _run_together(race, searches[0], [spawn(each) for each in rng.spawn(helpers)])
         except KeyboardInterrupt:
             race.stop("interrupted")
@@ -142,7 +161,13 @@ def solve(
         if not race.best:  # no tick has finished
             race.offer(Landscape(problem).random(rng))
     c = searches[0].annealer.c if searches and dynamics == "tick-random" else None
-    return _solution(race, dynamics, c, seed)
+    return _solution(race, dynamics, c, searches[0].annealer.replicas if searches else 0, seed)
+
+
+def _automatic(problem: Problem, device: str) -> str:
+    if device == "cpu":
+        return "metropolis"
+    return "colored" if colors(graph_of(problem)).max(initial=0) < _MOST_COLORS else "tick-random"
 
 
 def _race(problem: Problem, time_limit: object, target: object, ticks: object) -> Race:
@@ -190,7 +215,7 @@ def _run_together(race: Race, own: Search, others: list[Search]) -> None:
             helper.result()
 
 
-def _solution(race: Race, update: str, c: float | None, seed: int) -> Solution:
+def _solution(race: Race, update: str, c: float | None, replicas: int, seed: int) -> Solution:
     assert race.best
     assert race.stopped
     problem, (spins, objective, _) = race.problem, race.best
@@ -207,6 +232,7 @@ def _solution(race: Race, update: str, c: float | None, seed: int) -> Solution:
         update=update,
         c=c,
         ticks=race.ticks_spent,
+        replicas=replicas,
         best_known=best_known,
         gap=shortfall if shortfall is None or problem.maximize else -shortfall,
         seed=seed,

@@ -1,16 +1,20 @@
 """A population cooling against the clock."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tickbit.engine import gpu
 from tickbit.engine.local import Landscape
-from tickbit.engine.population import Population
+from tickbit.engine.population import LANES, Population
 from tickbit.model.arrays import Spins
 from tickbit.model.problem import Problem
 from tickbit.studies.solver.cooling import Cooling, thinning
 from tickbit.studies.solver.race import Race
+
+if TYPE_CHECKING:
+    from tickbit.engine.gpu.population import Population as GpuPopulation
 
 PRESSURE = 0.7  # see `Population.evolve`
 
@@ -39,16 +43,35 @@ def survey(problem: Problem, rng: np.random.Generator) -> Terrain:
 class Annealer:
     """Anneals the race's problem, or a coarser one, whose ticks cost only time."""
 
-    def __init__(self, race: Race, terrain: Terrain, update: str, rng: np.random.Generator) -> None:
+    population: "Population | GpuPopulation"
+    nanoseconds_a_tick: float  # decisions rest on this, not on the clock, so that a seed repeats
+
+    def __init__(
+        self,
+        race: Race,
+        terrain: Terrain,
+        update: str,
+        rng: np.random.Generator,
+        device: str = "cpu",
+    ) -> None:
         self.race, self.terrain, self.c = race, terrain, 1.0
-        order = "hasty" if update == "metropolis" else update
-        self.population = Population(terrain.problem, order, rng, race.halt)
-        layout = self.population.layout
         self._is_coarse = terrain.problem is not race.problem
-        self._classes = len(layout.kernel.spans) - 1 if update == "colored" else 1
-        # Decisions rest on this estimate, not on the clock, so that a seed repeats.
-        self.nanoseconds_a_tick = layout.nanoseconds / self._classes + 300
+        (self._populate_gpu if device == "cuda" else self._populate_cpu)(update, rng)
         self._seconds_a_tick = self.nanoseconds_a_tick * 1e-9
+
+    def _populate_cpu(self, update: str, rng: np.random.Generator) -> None:
+        order = "hasty" if update == "metropolis" else update
+        self.population = Population(self.terrain.problem, order, rng, self.race.halt)
+        layout, self.replicas = self.population.layout, LANES
+        self._classes = len(layout.kernel.spans) - 1 if update == "colored" else 1
+        self.nanoseconds_a_tick = layout.nanoseconds / self._classes + 300
+
+    def _populate_gpu(self, update: str, rng: np.random.Generator) -> None:
+        self.population = population = gpu.population_for(self.terrain.problem, update, rng)
+        self.replicas, self._classes = population.replicas, population.classes
+        self.nanoseconds_a_tick = population.nanoseconds_a_tick
+        with self.race.compiling():
+            population.compile()
 
     @property
     def sweep(self) -> float:

@@ -2,6 +2,8 @@
 
 import math
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -62,6 +64,15 @@ class Race:
     @property
     def share_done(self) -> float:
         return min(1.0, max(self.elapsed / self.time_limit, self.ticks_spent / max(self.ticks, 1)))
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        """Stop the clock, for a compiler that the stopwatch does not hear by itself."""
+        self.stopwatch.on_start(None)
+        try:
+            yield
+        finally:
+            self.stopwatch.on_end(None)
 
     def describe(self) -> str:
         """The progress line."""

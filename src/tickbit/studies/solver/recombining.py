@@ -7,7 +7,7 @@ is annealed and coarsened in turn (genetic renormalisation; Houdayer and Martin,
 
 import numpy as np
 
-from tickbit.engine.population import LANES
+from tickbit.engine.population import LANES, Population
 from tickbit.model.arrays import Integers, Spins
 from tickbit.model.matrices import from_triplets, mirrored
 from tickbit.model.problem import Problem
@@ -21,7 +21,7 @@ _PATIENCE = 2  # merges in a row that may gain nothing
 
 def merge(annealer: Annealer, state: State, nanoseconds: float) -> State:
     """Take the better regions of the replicas into `state`, while they have any and work allows."""
-    population, (problem, landscape, _) = annealer.population, annealer.terrain
+    population, (problem, landscape, _) = _population(annealer), annealer.terrain
     (spins, energy), credit = state, _PATIENCE
     most = int(nanoseconds / (20_000 + 20 * problem.n + 4 * problem.edges))
     for lane in np.argsort(population.energies, kind="stable")[1 : 1 + most].tolist():
@@ -34,7 +34,7 @@ def merge(annealer: Annealer, state: State, nanoseconds: float) -> State:
 
 def renormalize(annealer: Annealer, state: State, ticks: float, rng: np.random.Generator) -> State:
     """Improve `state` by turning the blocks that it shares with the best replicas."""
-    population, (problem, landscape, _) = annealer.population, annealer.terrain
+    population, (problem, landscape, _) = _population(annealer), annealer.terrain
     lanes = np.argsort(population.energies, kind="stable").astype(np.uint64)
     masks = np.cumsum(np.uint64(1) << lanes)[np.minimum(_WITNESSES, LANES) - 1]
     blocks = landscape.blocks(population.differences(state.spins), masks, int(_SHRINK * problem.n))
@@ -50,6 +50,11 @@ def renormalize(annealer: Annealer, state: State, ticks: float, rng: np.random.G
     landscape.descend(spins)
     landscape.merge(spins, state.spins)
     return min(state, State(spins, float(problem.energy(spins))), key=lambda each: each.energy)
+
+
+def _population(annealer: Annealer) -> Population:
+    assert isinstance(annealer.population, Population)  # only the CPU has Metropolis sweeps
+    return annealer.population
 
 
 def _coarsened(problem: Problem, spins: Spins, blocks: Integers) -> Problem:

@@ -29,9 +29,15 @@ class Search:
     """
 
     def __init__(
-        self, race: Race, terrain: Terrain, update: str, resample: bool, rng: np.random.Generator
+        self,
+        race: Race,
+        terrain: Terrain,
+        update: str,
+        device: str,
+        resample: bool,
+        rng: np.random.Generator,
     ) -> None:
-        self.annealer = Annealer(race, terrain, update, rng)
+        self.annealer = Annealer(race, terrain, update, rng, device)
         self._race, self._terrain, self._rng = race, terrain, rng
         self._recombines, self._pressure = update == "metropolis", PRESSURE * resample
         self._reheats = cycle(_REHEATS)
