@@ -26,6 +26,7 @@ CASES = {
     "reals.txt": ("{n} {edges}", "{} {} {:.6f}\n", "gaussian"),
     "reals.csv": ("source,target,weight", "{},{},{:.6f}\n", "gaussian"),
     "text-labels.csv": ("source,target,weight", "n{},n{},{:.0f}\n", "pm1"),
+    "quoted.csv": ('"source","target","weight"', '"{}","{}",{:.0f}\n', "pm1"),
 }
 
 

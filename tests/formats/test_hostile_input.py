@@ -30,6 +30,9 @@ TEXTS = [
     "# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n2\t30\n",
     "1,2,3\n2,3,4\n",
     "0,1,0\n1,0,2\n0,2,0\n",
+    ',a,"b"\na,0,1.5\n"b",1.5,0\n',
+    '"u","v","w"\n"a","b",1\n"b","c",2\n',
+    "tick,c,i0\n0,2,0.5\n1,2,1.5\n",
     "label,value\n1,0\n2,1\n3,1\n4,0\n",
 ]
 PIECES = [
@@ -64,6 +67,8 @@ def test_fuzzed_text_raises_only_input_errors(tmp_path):
             accepted += tb.read(path, **options).n > 0
         with contextlib.suppress(tb.InputError):
             read_assignment(path, toy)
+        with contextlib.suppress(tb.InputError):
+            tb.read_schedule(path, "i0")
     assert accepted > 100
 
 
@@ -111,6 +116,8 @@ def test_oversized_input_is_refused_under_a_memory_cap(tmp_path):
         "index": (b"# vartype=SPIN\n0 1000000000000000 1\n", "not among the nodes"),
         "bomb.gz": (gzip.compress(b"1 2 1\n" * 10**6) * 2000, "expands"),
         "bomb.bz2": (bz2.compress(b"0" * 10**7) * 2000, "expands"),
+        "nan": (b"2 1\n1 2 nan\n", "finite"),
+        "infinity": (b"u,v,w\n1,2,inf\n", "finite"),
         "line": (b"1" * 10**7, "longer than"),
         "array": (array.getvalue(), "memory"),
         "sparse": (matrix.getvalue(), "limit"),

@@ -1,7 +1,6 @@
 """Public files give their published sizes and optima."""
 
 import csv
-import itertools
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import tickbit as tb
 from tickbit.formats.catalog import catalog
 
-THROUGH_SOLVE = False  # without it, only optima within reach of enumeration are checked
 REFUSED = {"G58.txt": "cut short", "west0067.mtx": "symmetric"}
 
 
@@ -42,18 +40,13 @@ def test_sizes_and_senses(data):
             assert count - problem.n <= problem.edges <= count, row["file"]
 
 
-def test_proven_values(data):
+def test_proven_values_within_a_second(data):
     for problem, row, _, value in samples(data):
         if row["status"] != "proven":
             continue
-        if THROUGH_SOLVE:
-            found = tb.solve(problem, target=float(value), time_limit=20, seed=1).objective
-        elif problem.n <= 16:
-            objectives = problem.objective(list(itertools.product([-1, 1], repeat=problem.n)))
-            found = objectives.max() if problem.maximize else objectives.min()
-        else:
-            continue
-        assert found == pytest.approx(float(value), abs=1e-9), row["file"]
+        target = float(value)  # it only ends the search early
+        found = tb.solve(problem, time_limit=1, target=target, seed=1).objective
+        assert found == pytest.approx(target, abs=1e-9), row["file"]
 
 
 def test_refusals(data):

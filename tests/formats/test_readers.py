@@ -10,6 +10,7 @@ import sys
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 from scipy import sparse
@@ -78,7 +79,7 @@ SAVED = {
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\n  \n"),
     "no last line end": str.rstrip,
     "comments": lambda text: text.replace("\n", "\n# it's \"1, 2\n"),
-    "latin-1 comment": lambda text: text.encode() + b"# Erd\xf6s\n",
+    "accented comment": lambda text: text + "# Erdős\n",
     "exponents": lambda text: text.replace("1200", "12E+02"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "bzip2": lambda text: bz2.compress(text.encode()),
@@ -136,13 +137,16 @@ def test_tables_as_spreadsheets_save_them(read_text, text, labels, saved):
         ("u,v\n1,3\n3,4\n", {}, [1, 3, 4], [1, 1]),
         ("u,v\nv,w\n", {}, ["u", "v", "w"], [1, 1]),
         ("007,7,2\n", {}, ["007", "7"], [2]),
-        ("1.1,1.10,2\n", {}, ["1.1", "1.10"], [2]),
+        ("1.1,1.10,2\n", {"columns": "1,2,3"}, ["1.1", "1.10"], [2]),
         (f"{2**70},{2**70 + 1},2\n", {}, [2**70, 2**70 + 1], [2]),
         ('from,to\nNA,"a, ""b"""\n"#c",None\n', {}, ["NA", 'a, "b"', "#c", "None"], [1, 1]),
         ("who,whom\na,b\n", {"columns": "who,whom"}, ["a", "b"], [1]),
         ("a,b\nc,d\n", {"columns": [1, 2]}, ["a", "b", "c", "d"], [1, 1]),
         ("from,to,year,km\na,b,1999,5\n", {"columns": "from,to,KM"}, ["a", "b"], [5]),
         ("1\t2\t5\n2 3 6\n3\t4\t7\n4\t5\t8\n", {}, [1, 2, 3, 4, 5], [5, 6, 7, 8]),
+        ('"from","to"\n"007","a"\n"a","b"\n', {}, ["007", "a", "b"], [1, 1]),
+        ('from,to\n"a","b"\n5" nail,3" nail\n', {}, ["a", "b", '5" nail', '3" nail'], [1, 1]),
+        ('from,to,w,note\n"a,b",1,2\n', {}, ["a,b", "1"], [2]),
         ("a,x;b;1,5\n", {}, ["a,x", "b"], [1.5]),
         ("a;b;1,200\n", {}, ["a", "b"], [1.2]),
         ("a;b;1.200\n", {"decimal": "."}, ["a", "b"], [1.2]),
@@ -199,7 +203,12 @@ def test_labels_and_columns(read_text, text, options, labels, weights):
         ("g.csv", "a,b,one\nb,c,1\n", {}, "line 1: .*header or an edge"),
         ("g.csv", "a,b,n/a\nc,d,1\n", {}, "line 1: 'n/a' is not a number"),
         ("g.csv", f"{CSV}NaN,3,1\n", {}, "line 6: 'NaN' stands where"),
-        ("g.csv", ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n", {}, "line 1: .*hold the nodes"),
+        ("g.csv", ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n", {}, "--kind maxcut"),
+        ("g.csv", ",a,b\na,0,1\nc,1,0\n", {"kind": "qubo"}, "line 3: .*labels of line 1"),
+        ("g.csv", "1,1,2\n0.5,2,3\n", {}, "line 2: '0.5' looks like a weight.*--columns"),
+        ("g.csv", "0,1,2\na,b,5\n", {}, "line 1: .*header or an edge"),
+        ("g.edgelist", "0 1 {'weight': 3}\n", {}, "line 1: .*write_weighted_edgelist"),
+        ("g.csv", f"{CSV}#N/A\n", {}, "line 6: '#N/A' is a spreadsheet's error"),
         ("g.csv", DENSE.replace("-2", "x"), {"kind": "qubo"}, "line 2: 'x' is not a number"),
         ("g.csv", "from,to,year\na,b,1999\n", {}, "line 1: .*is the weight.*--columns"),
         ("g.csv", "from,to,km\na,b,\nb,c,5\n", {}, "line 1: .*is the weight"),
@@ -229,6 +238,44 @@ def test_lines_are_counted_across_blocks(read_text, head, line):
     lines[80000] += "x"
     with pytest.raises(tb.InputError, match="line 80001: '1x'"):
         read_text("\r\n".join(lines))
+    with pytest.raises(tb.InputError, match="line 80001: this is not UTF-8"):
+        read_text("\r\n".join(lines).replace("x", "é").encode("latin-1"))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_fractions_survive_where_warnings_are_not_errors(read_text):
+    """NumPy 2.2 parses 1.5 as the integer 1, with only a warning."""
+    for text in (RUDY, CSV):
+        assert np.array_equal(read_text(text).objective(S), CUT)
+
+
+@pytest.mark.parametrize("labels", [["d", "a, b", "Zoë", "007"], [40, 30, 20, 10]])
+@pytest.mark.parametrize(
+    "options", [{}, {"sep": "\t"}, {"sep": ";", "decimal": ","}, {"quoting": 2}]
+)
+def test_a_matrix_with_labels_as_pandas_saves_it(read_text, labels, options):
+    text = pd.DataFrame(W, labels, labels).to_csv(**options)
+    problem = read_text(text, "w.csv", kind="maxcut")
+    assert list(problem.labels) == labels
+    assert np.array_equal(problem.objective(S), CUT)
+
+
+def test_a_title_above_a_matrix(read_text):
+    text = "Weights,,,\n,,,\n" + DENSE.replace(" ", ",")
+    assert np.array_equal(read_text(text, "w.csv", kind="maxcut").objective(S), CUT)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("tick,i0\n0,0.1\n500,1\n999,10\n", "line 3: tick 500 follows tick 0"),
+        ("0.1\n#DIV/0!\n10\n", "line 2: .*spreadsheet's error"),
+    ],
+)
+def test_a_schedule_never_loses_ticks(tmp_path, text, message):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(tb.InputError, match=message):
+        tb.read_schedule(tmp_path / "a.csv", "i0")
 
 
 def test_the_summary_says_what_was_merged_and_dropped(read_text):
@@ -241,6 +288,7 @@ def test_the_summary_says_what_was_merged_and_dropped(read_text):
 
 def test_the_summary_points_at_labels_that_may_be_slips(read_text):
     assert "'ann' and 'Ann' kept apart" in read_text(f"{NAMES}Ann,bob,1\n").origin.summary
+    assert "0,1,2 read as an edge" in read_text("0,1,2\n5,6,1\n").origin.summary
     assert "as text because of '3a'" in read_text(f"{CSV}3a,1,1\n").origin.summary
 
 

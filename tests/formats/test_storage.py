@@ -27,6 +27,10 @@ def assert_same(ours, theirs):
     elif isinstance(ours, np.ndarray):
         np.testing.assert_array_equal(ours, theirs, strict=True)
         assert not theirs.flags.writeable
+    elif isinstance(ours, tuple):
+        assert type(ours) is type(theirs)
+        for pair in zip(ours, theirs, strict=True):
+            assert_same(*pair)
     else:
         assert ours == theirs
 
@@ -40,6 +44,10 @@ def assert_same(ours, theirs):
         lambda: tb.simulate(QUBO, ticks=3, replicas=2, trace=True, seed=2**70),
         lambda: tb.predict(tb.read("Toy-3"), method="spectral"),
         lambda: tb.tune(tb.read("Toy-3"), ticks=10, seed=1),
+        lambda: tb.measure(tb.read("Toy-3"), seed=1),
+        lambda: tb.solve(QUBO, ticks=5, seed=1),
+        lambda: tb.solve(tb.read("Toy-3"), ticks=200, update="tick-random", seed=1),
+        lambda: tb.Hardware(input_bits=4, delay=1),
         lambda: {"a": [1, float("inf")], (1, 2): np.float32(0.5)},
     ],
 )

@@ -8,13 +8,11 @@ import os
 
 import numpy as np
 import pytest
-from cyclopts import App
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tickbit as tb
 from tickbit.cli import main
-from tickbit.cli.convert import convert
 from tickbit.cli.source import Reading
 from tickbit.formats.assignment import read_assignment, write_assignment
 from tickbit.formats.atomic import atomic_write
@@ -92,6 +90,11 @@ def test_an_assignment_reads_back_by_label(tmp_path, low):
     assert np.array_equal(read_assignment(tmp_path / "a.csv", graph(labels)), spins)
 
 
+def test_numbered_labels_of_an_assignment_may_be_saved_as_floats(tmp_path):
+    (tmp_path / "a.csv").write_text("label,value\n1E+03,1.0\n7.0,0.0\n")
+    assert read_assignment(tmp_path / "a.csv", graph([7, 1000])).tolist() == [-1, 1]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -152,10 +155,12 @@ def test_a_write_keeps_links_and_permissions(tmp_path):
 def test_convert_and_info(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.csv").write_text("x,y,km\na,b,1\nb,a,1\nc,d,-3\nd,e,4\nf,f,0\n")
-    command = App(default_command=convert, result_action="return_value")
-    with pytest.raises(tb.InputError, match="file to be read"):
-        command(["a.csv", "./a.csv"])
-    command(["a.csv", "b", "--to", "rudy", "--drop", "labels", "--sum-repeats"])
+    assert main(["convert", "a.csv", "./a.csv"]) == 2
+    assert main(["convert", "a.csv", "a.tickbit.gz"]) == 2
+    assert [file.name for file in tmp_path.iterdir()] == ["a.csv"]
+    options = ["--to", "rudy", "--drop", "labels", "--sum-repeats"]
+    assert [main(["convert", "a.csv", out, *options]) for out in ("b", "-")] == [0, 0]
+    assert capsys.readouterr().out == (tmp_path / "b").read_text()
     assert (tmp_path / "b").read_text() == "6 3\n1 2 2\n3 4 -3\n4 5 4\n"
     assert main(["info", "b", "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tickbit.formats.atomic import write_text
-from tickbit.formats.labels import cell_of, csv_header, quoted, text_of
+from tickbit.formats.labels import cell_of, csv_header, labels_of, quoted, text_of
 from tickbit.formats.rows import finite_number, is_number
 from tickbit.formats.source import Source, at_line, naming, open_source
 from tickbit.formats.table import SAMPLE, delimiter_of, table_rows
@@ -61,12 +61,13 @@ def _values(source: Source, places: dict[str, int]) -> dict[int, float]:
     values: dict[int, float] = {}
     for number, cells in table_rows(source, delimiter, line + 1):
         if not max(label_at, value_at) < len(cells) <= len(names):
-            raise at_line(number, f"expected a label and a value, not {cells!r:.60}", cells[0])
+            raise at_line(number, f"expected a label and a value, not {cells!r:.60}")
         cell, value = cells[label_at], finite_number(number, cells[value_at])
-        place = places.get(cell, places.get(text_of(cell)))
+        spellings = cell, text_of(cell), str(labels_of([cell])[0])  # the last, for 7.0
+        place = next((places[text] for text in spellings if text in places), None)
         if place is None or place in values:
             fault = "is not a label of the problem" if place is None else "comes a second time"
-            raise at_line(number, f"{text_of(cell)!r:.40} {fault}", cell)
+            raise at_line(number, f"{text_of(cell)!r:.40} {fault}")
         if value not in (-1, 0, 1):
             raise at_line(number, f"the value must be 0, 1 or -1, not {value:g}")
         values[place] = value

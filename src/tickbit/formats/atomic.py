@@ -6,6 +6,7 @@ import lzma
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -26,14 +27,19 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` when the block ends without an error.
 
     A crash or a full disk leaves the old file whole. A failure to write raises `InputError`.
+    The text "-" means standard output.
     """
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a pipe or device must stay one
+        if path == "-":
+            yield sys.stdout.buffer
+        elif Path(path).exists() and not Path(path).is_file():  # a pipe or device must stay one
             with Path(path).open("wb") as file:
                 yield file
         else:
             with _replacing(Path(os.path.realpath(path))) as file:  # write through a link
                 yield file
+    except BrokenPipeError:  # the reader has had enough, as with `| head`
+        raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 

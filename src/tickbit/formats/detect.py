@@ -12,6 +12,7 @@ from tickbit.formats.numbered import COUNT, RUDY_HEADER, preamble, vartype
 from tickbit.formats.options import Options
 from tickbit.formats.rows import is_number
 from tickbit.formats.source import ZIP_SIGNATURE, Source, at_line, plain_suffix
+from tickbit.formats.table import delimiter_of, untitled_rows
 from tickbit.model.edges import named_ends
 from tickbit.model.errors import InputError
 
@@ -45,7 +46,7 @@ def format_of(source: Source, options: Options) -> str:
         return "orlib"
     if suffixed not in (None, "edgelist") or options.columns:
         return suffixed or "edgelist"
-    if _is_wide_matrix(source, cells, options):
+    if _is_matrix(source, options):
         return "matrix"
     if suffixed or named_ends(cells) or re.search("[,;|]", first):
         return "edgelist"
@@ -53,7 +54,7 @@ def format_of(source: Source, options: Options) -> str:
     if not all(map(is_number, cells)) and not any(map(_is_rudy_header, lines[1:])):
         return "edgelist"
     cause = f"cannot tell the format from {first!r:.60}"
-    raise at_line(number, f"{cause}; pass --format, as edgelist, dimod-coo, matrix or rudy", first)
+    raise at_line(number, f"{cause}; pass --format, as edgelist, dimod-coo, matrix or rudy")
 
 
 def _by_signature(source: Source) -> str | None:
@@ -97,10 +98,12 @@ def _may_be_small_matrix(lines: list[str], options: Options) -> bool:
     return bool(options.kind or is_triangular or (matrix == matrix.T).all())
 
 
-def _is_wide_matrix(source: Source, cells: list[str], options: Options) -> bool:
-    """Whether the first row is too wide for an edge, and the user or a square shape says matrix."""
-    if len(cells) <= 3 or 2 * sum(map(is_number, cells)) <= len(cells):
+def _is_matrix(source: Source, options: Options) -> bool:
+    """Whether the rows are named like the columns, or are too wide for edges and make a square."""
+    rows = (cells for _, cells in untitled_rows(source, delimiter_of(source)))
+    first, second = next(rows, []), next(rows, [])
+    if len(first) > 2 and not first[0].strip() and first[1:2] == second[:1]:
+        return True
+    if len(first) <= 3 or 2 * sum(map(is_number, first)) <= len(first):
         return False
-    return bool(options.kind) or len(list(islice(source.statements(), len(cells) + 1))) == len(
-        cells
-    )
+    return bool(options.kind) or sum(1 for _ in islice(rows, len(first))) == len(first) - 2

@@ -61,7 +61,9 @@ def _read_edges(source: Source, layout: Layout, decimals: Decimals) -> Edges:
 
 
 def _plain_columns(block: str, layout: Layout, mark: str, label_type: str) -> list[Any]:
-    """The two nodes and the weight of each line, if there is no quote, comment or foreign mark."""
+    """The two nodes and the weight of each line, if there is no comment or foreign mark."""
+    if layout.delimiter and '"' in block:
+        block = _unquoted(block, layout.delimiter)
     if any(sign in block for sign in '"#%' + ("." if mark == "," else "")):
         raise ValueError("not plain")
     types = dict(zip(layout.places, (label_type, label_type, "f8"), strict=False))
@@ -69,6 +71,18 @@ def _plain_columns(block: str, layout: Layout, mark: str, label_type: str) -> li
     all_types = [types.get(place, "U1") for place in range(layout.width)]
     columns = typed_columns(lines, all_types, layout.delimiter)
     return [*(columns[place] for place in layout.places), np.ones(len(columns[0]))][:3]
+
+
+def _unquoted(block: str, delimiter: str) -> str:
+    """The block without its quotation marks, if each pair only wraps a cell, as R writes them."""
+    text = np.frombuffer(f"\n{block}\n".encode(), np.uint8)
+    is_border = (text == ord(delimiter)) | (text == ord("\n"))
+    marks, cell = np.flatnonzero(text == ord('"')), is_border.cumsum(dtype=np.int32)
+    opening, closing = marks[::2], marks[1::2]
+    are_outermost = is_border[opening - 1].all() and is_border[closing + 1].all()
+    if are_outermost and np.array_equal(cell[opening], cell[closing]):
+        return block.replace('"', "")
+    return block
 
 
 def _read_numbers(source: Source, layout: Layout, mark: str) -> Edges:
@@ -127,7 +141,7 @@ def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> Edges:
     for line, cells in table_rows(source, layout.delimiter, layout.start):
         if not needed <= len(cells) <= layout.width:
             cause = f"expected {layout.width} cells, but found {len(cells)}: {cells!r:.60}"
-            raise at_line(line, cause, "".join(cells))
+            raise at_line(line, cause)
         known = len(index)
         ends.extend((index[cells[u]], index[cells[v]]))
         if len(index) > known:
@@ -157,7 +171,7 @@ def _require_labels(line: int, *cells: str) -> None:
             raise at_line(line, "a node's cell is empty")
         if is_garbled(cell):
             cause = f"the label {cell!r:.40} holds a line break or a control character"
-            raise at_line(line, cause, cell)
+            raise at_line(line, cause)
 
 
 def _settle_first_row(layout: Layout, labels: Labels, triplets: Triplets) -> None:

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 _GUARD = "'"  # what spreadsheets themselves put before text
 _MAX_DIGITS = 15  # a spreadsheet rounds longer numbers
-_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f\ufffd]"
+_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f]"
 # What a spreadsheet may take for a formula, number, date or truth value, and a reader would trim.
 _AT_RISK = re.compile(
     r"^(?![^\W\d])|\s\Z|^(true|false)\Z"
@@ -44,7 +44,7 @@ def text_of(cell: str) -> str:
 
 
 def is_garbled(cell: str) -> bool:
-    """Whether a cell has a line break, a control character or bytes that are not UTF-8."""
+    """Whether a cell has a line break or a control character."""
     return bool(re.search(_CONTROL, cell.strip())) and not _is_guarded(cell)
 
 

@@ -58,9 +58,13 @@ def layout_of(source: Source, options: Options) -> Layout:
     try:
         places = _places(names, [cells for _, cells in rows[has_header:]], wanted)
     except InputError as error:
-        raise at_line(line, str(error), "".join(first)) from None
+        raise at_line(line, str(error)) from None
+    if not (wanted or named_ends(names)):
+        _require_nodes(rows[has_header:], places[:2])
     notes = [counted(above, "title row(s) skipped")] if above else []
     notes += [f"columns {', '.join(repr(names[k]) for k in places)}"] if names else ["no header"]
+    if delimiter == "," and first == ["0", "1", "2"]:  # also the header of an unnamed pandas table
+        notes.append("first row 0,1,2 read as an edge")
     is_text_pair = len(first) == 2 and not any(map(is_number, first))
     # Without weights, a header that comes again, as in joined files, would pass for an edge.
     is_sure = (
@@ -125,6 +129,8 @@ def _places(names: list[str], sample: list[list[str]], wanted: list[str]) -> lis
     if names:
         numeric = [any(k < len(row) and is_number(row[k]) for row in sample) for k in range(width)]
         return edge_columns(names, numeric, _REMEDY)
+    if any(cell.startswith("{") for cell in sample[0][2:]):
+        raise InputError("edge data in braces is not read; use networkx.write_weighted_edgelist")
     if width not in (2, 3):
         raise InputError(
             f"expected two nodes and perhaps a weight, but found {counted(width, 'cell(s)')}; "
@@ -132,3 +138,18 @@ def _places(names: list[str], sample: list[list[str]], wanted: list[str]) -> lis
             "(for a matrix, pass --format matrix)"
         )
     return list(range(width))
+
+
+def _require_nodes(rows: list[Row], ends: list[int]) -> None:
+    """Refuse columns that only their order marks as nodes, if their cells say otherwise."""
+    nodes = [(line, cells[k].strip()) for line, cells in rows for k in ends if k < len(cells)]
+    if all(is_number(cell) for _, cell in nodes):
+        for line, cell in nodes:
+            if float(cell.replace(",", ".")) % 1:
+                cause = f"{cell!r:.40} looks like a weight, but stands where a node should"
+                raise at_line(line, f"{cause}; pass --columns with the nodes and the weight")
+    line, first = rows[0]
+    is_numbering = first == [str(k) for k in range(len(first))]
+    if is_numbering and not any(is_number(cell) for _, cell in nodes[2:]):
+        cause = f"{first!r} may be a header or an edge; name the columns source, target and weight"
+        raise at_line(line, cause)

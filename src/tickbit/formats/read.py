@@ -122,7 +122,7 @@ def _from_file(path: Path | None, options: Options, name: str = "") -> Problem:
     terms = tidied(_READERS[format](source, options), options)
     del source  # unpacked text is as large as the matrices that are built next
     if options.fields is not None:
-        terms = with_fields(terms, Path(options.fields))
+        terms = with_fields(terms, Path(options.fields), options.decimal)
     if terms.kind == "ising" and format != "dimod-coo":
         terms = replace(terms, notes=(*terms.notes, "a positive coupling favours equal spins"))
     notes = (*terms.notes, "not the catalogued file") if is_other_copy else terms.notes

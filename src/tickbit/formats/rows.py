@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,9 +35,7 @@ class Rows:
         """The number of the line that holds this row."""
         return next(islice(self.source.statements(self.marks, self.start), row, None))[0]
 
-    def numbers(
-        self,
-    ) -> Floats:
+    def numbers(self) -> Floats:
         """Lines of one finite number each."""
         tables = [self._parse(first, lines, 1).ravel() for first, lines in self._blocks()]
         return np.concatenate([np.empty(0), *tables])
@@ -103,7 +102,7 @@ class Rows:
         cells = line.split()
         if len(cells) != width:
             cause = f"expected {width} numbers, but found {len(cells)} in {line.strip()!r:.60}"
-            raise at_line(number, cause, line)
+            raise at_line(number, cause)
         return [finite_number(number, cell) for cell in cells]
 
 
@@ -112,7 +111,9 @@ def typed_columns(lines: list[str], types: list[str], delimiter: str | None = No
 
     def parse(weight: str) -> Any:
         dtype = ",".join(types).replace("f8", weight)
-        return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
+        # NumPy before 2.3 reads 1.5 as the integer 1, and only warns.
+        with warnings.catch_warnings(action="error", category=DeprecationWarning):
+            return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
 
     try:
         table = parse("i8")  # twice as quick, and most weights are whole
@@ -129,7 +130,7 @@ def finite_number(line: int, cell: str) -> float:
     try:
         value = float(cell)
     except ValueError:
-        raise at_line(line, f"{cell.strip()!r:.40} is not a number", cell) from None
+        raise at_line(line, f"{cell.strip()!r:.40} is not a number") from None
     if not math.isfinite(value):
         raise at_line(line, f"{cell.strip()!r:.40} is not a finite number")
     return value
@@ -145,7 +146,7 @@ def header(source: Source, pattern: str, form: str, marks: str = "#%", start: in
     for number, line in source.statements(marks, start):
         if match := re.fullmatch(pattern, line.partition("#")[0].strip(), re.IGNORECASE):
             return [number, *map(int, match.groups())]
-        raise at_line(number, f"expected the header {form!r}, but found {line!r:.60}", line)
+        raise at_line(number, f"expected the header {form!r}, but found {line!r:.60}")
     raise InputError(f"the file ends before the header {form!r}")
 
 

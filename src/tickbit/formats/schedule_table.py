@@ -1,14 +1,15 @@
 """Schedules as CSV: a row for each tick, in columns named c and i0."""
 
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from tickbit.formats.atomic import write_text
-from tickbit.formats.rows import is_number
+from tickbit.formats.rows import finite_number, is_number
 from tickbit.formats.source import at_line, naming, open_source
-from tickbit.formats.table import Decimals, delimiter_of, table_rows
+from tickbit.formats.table import Decimals, Row, delimiter_of, table_rows
 from tickbit.model.arrays import Floats
 from tickbit.model.errors import InputError
 
@@ -31,7 +32,7 @@ def read_schedule(path: str | os.PathLike[str], column: str) -> Floats:
                 names, skipped = words, place + 1
             if skipped or is_number(cells[-1]):
                 break
-        decimals, at = Decimals("," if delimiter == ";" else ".", False), names.index(column)
+        decimals, at = Decimals.of(delimiter, None), names.index(column)
         values = []
         for line, cells in rows[skipped:]:
             if not at < len(cells) <= len(names) or not (skipped or is_number(cells[at])):
@@ -40,4 +41,14 @@ def read_schedule(path: str | os.PathLike[str], column: str) -> Floats:
         decimals.check()
         if not values:
             raise InputError(f"there are no values of {column}")
+        if "tick" in names:
+            _require_every_tick(rows[skipped:], names.index("tick"))
         return np.array(values)
+
+
+def _require_every_tick(rows: list[Row], at: int) -> None:
+    """Refuse rows that are only the corners of a schedule, or are out of order."""
+    ticks = [(line, finite_number(line, "".join(cells[at : at + 1]))) for line, cells in rows]
+    for (_, before), (line, tick) in pairwise(ticks):
+        if tick != before + 1:
+            raise at_line(line, f"tick {tick:g} follows tick {before:g}; give each a row, in order")

@@ -57,14 +57,13 @@ class Source:
 
     def blocks(self, start: int = 1) -> Iterator[tuple[int, str]]:
         """The text from line `start` on, in runs of whole lines, each with its first's number."""
-        # Bytes that are not UTF-8 do no harm in a comment, and are refused anywhere else.
-        with io.TextIOWrapper(self.open(), "utf-8-sig", errors="replace") as text:
+        with io.TextIOWrapper(self.open(), "utf-8-sig") as text, _naming_line(text.buffer):
             first = 1
             while block := text.read(_BLOCK):
                 block += (tail := text.readline(MAX_LINE))
                 following = first + block.count("\n")
                 if len(tail) == MAX_LINE:
-                    raise at_line(following, f"longer than {MAX_LINE:,} characters", tail)
+                    raise at_line(following, f"longer than {MAX_LINE:,} characters")
                 if following >= start and not block.isspace():
                     yield max(first, start), block.split("\n", max(start - first, 0))[-1]
                 first = following
@@ -86,10 +85,8 @@ def plain_suffix(name: str) -> str:
     return PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
 
 
-def at_line(number: int, cause: str, text: str = "") -> InputError:
-    """The error for a line. If its `text` is not text at all, that is the cause."""
-    if "\0" in text or "\ufffd" in text:
-        cause = "holds bytes that are not UTF-8 text; save the file as UTF-8"
+def at_line(number: int, cause: str) -> InputError:
+    """The error for a line."""
     return InputError(f"line {number}: {cause}")
 
 
@@ -106,6 +103,18 @@ def naming(name: object) -> Iterator[None]:
         raise InputError(f"{name}: {error.strerror or error}") from None
     except MemoryError:
         raise InputError(f"{name}: there is not enough memory to read it") from None
+
+
+@contextmanager
+def _naming_line(file: IO[bytes]) -> Iterator[None]:
+    """Say on which line decoding failed; the codec only knows the chunk that it read last."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        end = file.tell() - len(error.object) + error.end
+        file.seek(0)
+        number = len(file.read(end).splitlines())
+        raise at_line(number, "this is not UTF-8 text; save the file as UTF-8") from None
 
 
 def open_source(path: Path | None) -> Source:

@@ -3,12 +3,17 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Self, TypeAlias
 
+import numpy as np
+
+from tickbit.formats.labels import is_missing
 from tickbit.formats.rows import finite_number, is_number
 from tickbit.formats.source import Source, at_line
+from tickbit.model.arrays import Floats
 from tickbit.model.edges import named_ends
 
 Row: TypeAlias = tuple[int, list[str]]  # the number of its first line, and its cells
@@ -17,6 +22,7 @@ SAMPLE = 50  # the rows that decide a table's layout
 
 _SPACED = re.compile(r'[^\s,;"]+ +[^\s,;"]+(\s+[-+\d.,eE]+)?')  # such as "a b 0,5"
 _MIXED_BLANKS = re.compile(r"\d+ +\d+(\s+[-+\d.eE]+)?\s*")  # a space typed for a tab
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -53,9 +59,14 @@ def table_rows(source: Source, delimiter: str | None, start: int = 1) -> Iterato
             yield number, cells
 
 
+def untitled_rows(source: Source, delimiter: str | None) -> Iterator[Row]:
+    """The rows below any titles."""
+    return dropwhile(lambda row: is_title(row[1]), table_rows(source, delimiter))
+
+
 def is_title(cells: list[str]) -> bool:
     """Whether a row above a table is one cell of words."""
-    return len(cells) == 1 and not re.search(r"^\W*\d|\0|\ufffd", cells[0])
+    return len(cells) == 1 and not re.match(r"\W*\d", cells[0]) and not is_missing(cells[0])
 
 
 def _quoted_cells(number: int, lines: Iterator[str], delimiter: str | None) -> list[str]:
@@ -69,6 +80,8 @@ def _quoted_cells(number: int, lines: Iterator[str], delimiter: str | None) -> l
 def _require_comment(number: int, line: str, delimiter: str | None) -> None:
     """Refuse a line like "#tag,b,1", which may be an edge of the node "#tag"."""
     cells = line.strip().split(delimiter)
+    if cells and _SPREADSHEET_ERROR.fullmatch(cells[0]):
+        raise at_line(number, f"{cells[0]!r} is a spreadsheet's error, not a value")
     if not re.match(r"\s*[#%][^\W\d]", line) or named_ends(cells):
         return
     if (delimiter and len(cells) == 2) or (len(cells) > 2 and is_number(cells[2])):
@@ -99,6 +112,14 @@ class Decimals:
             self._proven = not _MAYBE_THOUSANDS.fullmatch(cell.strip())
         is_decimal_comma = mark == "," and is_number(cell)
         return finite_number(line, cell.replace(",", ".") if is_decimal_comma else cell)
+
+    def numbers(self, line: int, cells: list[str]) -> Floats:
+        """The numbers in a row: all at once, if it can tell nothing new about the mark."""
+        if (self._proven and "." in self._first_use) or "." not in "".join(cells):
+            with suppress(ValueError):
+                if np.isfinite(row := np.array(cells, np.float64)).all():
+                    return row
+        return np.array([self.number(line, cell) for cell in cells])
 
     def check(self) -> None:
         """Refuse a mark that may separate thousands, as in 1.200 among decimal commas."""

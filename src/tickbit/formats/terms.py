@@ -10,7 +10,7 @@ from tickbit.formats.options import Options
 from tickbit.model.arrays import Floats
 from tickbit.model.edges import Triplets, without_mirrors
 from tickbit.model.errors import InputError
-from tickbit.model.matrices import Labels, from_triplets, mirrored, symmetrized, upper_triplets
+from tickbit.model.matrices import Labels, from_triplets, mirrored, symmetrized
 from tickbit.model.problem import Problem, maxcut_of
 
 
@@ -63,7 +63,7 @@ def tidied(terms: Terms, options: Options) -> Terms:
     count = len(terms.triplets[2])
     if options.sum_repeats:
         terms = replace(terms, notes=(*terms.notes, "repeated and mirrored lines added up"))
-    elif terms.listing != "sums":
+    elif terms.listing != "sums" and terms.line_of:  # only lines can repeat
         remedy = "to add up all lines of a pair, pass --sum-repeats"
         n, directed = len(terms.labels), terms.listing == "entries"
         triplets = without_mirrors(n, terms.triplets, terms.place, remedy, directed=directed)
@@ -88,11 +88,11 @@ def problem_of(terms: Terms) -> Problem:
     if terms.listing == "entries":
         remedy = "a matrix that is not can be read as Q, with --kind qubo"
         matrix = symmetrized("the matrix", from_triplets(n, rows, columns, values), labels, remedy)
-        rows, columns, values = upper_triplets(matrix)
+    else:
+        matrix = mirrored(from_triplets(n, rows, columns, values))
     if terms.kind == "maxcut":
-        return maxcut_of(labels, rows, columns, values)
-    couplings = mirrored(from_triplets(n, rows, columns, values))
-    return Problem.from_ising(couplings, terms.fields, terms.offset, labels=labels)
+        return maxcut_of(matrix, labels)
+    return Problem.from_ising(matrix, terms.fields, terms.offset, labels=labels)
 
 
 def _without_loops(terms: Terms) -> Terms:

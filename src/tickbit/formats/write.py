@@ -41,6 +41,8 @@ def write(
 
     Parameters
     ----------
+    path : str or path
+        The file, or "-" for standard output.
     format : "rudy", "qbsolv", "edgelist" (or "csv") or "tickbit", optional
         By default the suffix decides: .txt, .rudy or .mc; .qubo; .csv; .tickbit. A further .gz,
         .bz2 or .xz compresses text. Only the format "tickbit" holds every problem whole.
@@ -58,6 +60,8 @@ def write(
     names = drop.split(",") if isinstance(drop, str) else drop
     allowed = {one_of("drop", str(name).strip(), LOSSES) for name in names}
     if format == "tickbit":
+        if plain_suffix(Path(path).name) != Path(path).suffix.lower():
+            raise InputError("only text formats are compressed; end the name in .tickbit")
         write_archive(problem, path, {})
         return []
     lost, text = {"rudy": _rudy, "qbsolv": _qbsolv, "edgelist": _edgelist}[format](problem)

@@ -13,7 +13,7 @@ from tickbit.model import wiring
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of, whole_number
 from tickbit.model.errors import InputError
-from tickbit.model.matrices import require_size
+from tickbit.model.matrices import from_triplets, mirrored, require_size
 from tickbit.model.problem import Problem, maxcut_of
 
 __all__ = ["complete", "planar", "random", "regular", "sk", "torus", "toy"]
@@ -89,7 +89,7 @@ def toy(number: int) -> Problem:
     if number > len(toys):
         raise InputError(f"the toys are numbered 1 to {len(toys)}, not {number}")
     n, pairs, weight = toys[number - 1]
-    return maxcut_of(range(1, n + 1), pairs[0], pairs[1], np.full(pairs.shape[1], weight))
+    return _maxcut(range(1, n + 1), pairs, np.full(pairs.shape[1], weight))
 
 
 def _prepare(n: int, edges: int, weights: str, seed: int) -> np.random.Generator:
@@ -100,7 +100,11 @@ def _prepare(n: int, edges: int, weights: str, seed: int) -> np.random.Generator
 
 
 def _graph(n: int, pairs: wiring.Pairs, weights: str, rng: np.random.Generator) -> Problem:
-    return maxcut_of(range(n), pairs[0], pairs[1], _weights(weights, pairs.shape[1], rng))
+    return _maxcut(range(n), pairs, _weights(weights, pairs.shape[1], rng))
+
+
+def _maxcut(labels: range, pairs: wiring.Pairs, weights: Floats) -> Problem:
+    return maxcut_of(mirrored(from_triplets(len(labels), pairs[0], pairs[1], weights)), labels)
 
 
 def _weights(name: str, count: int, rng: np.random.Generator) -> Floats:

@@ -9,12 +9,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tickbit.model.arrays import Floats, Integers, frozen
+from tickbit.model.arrays import Floats, frozen
 from tickbit.model.bqm import Biases, biases_of, bqm_of
 from tickbit.model.checks import flag, real_number, spin_array
 from tickbit.model.errors import InputError
 from tickbit.model.exact import SAFE_BITS, exact_form
-from tickbit.model.matrices import Labels, Matrix, from_triplets, mirrored, take_diagonal
+from tickbit.model.matrices import Labels, Matrix, mirrored, take_diagonal
 from tickbit.model.objects import chosen_labels, field_vector, labelled_matrix
 from tickbit.model.origin import Origin
 
@@ -78,7 +78,7 @@ class Problem:
                 )
 
     @classmethod
-    def from_maxcut(cls, weights: Any, *, labels: Iterable[Hashable] | None = None) -> Self:
+    def from_maxcut(cls, weights: Any, *, labels: Iterable[Hashable] | None = None) -> "Problem":
         """The maximum cut of a graph, as J = -w (Eq. 2).
 
         `weights` is a symmetric matrix (dense or sparse), a NetworkX graph, a pandas table of
@@ -86,7 +86,7 @@ class Problem:
         """
         matrix, found = labelled_matrix("weights", weights, symmetric=True)
         take_diagonal(matrix)
-        return cls._of_cut(matrix, chosen_labels(found, labels))
+        return maxcut_of(matrix, chosen_labels(found, labels))
 
     @classmethod
     def from_ising(
@@ -140,12 +140,6 @@ class Problem:
             return cls._of_qubo(pairs, linear, offset, False, labels)
         pairs.data *= -1
         return cls(pairs, -linear, offset, "ising", False, labels)
-
-    @classmethod
-    def _of_cut(cls, weights: Matrix, labels: Labels) -> Self:
-        """From checked, symmetric weights without loops, which it takes over."""
-        weights.data *= -1
-        return cls(weights, np.zeros(len(labels)), 0.0, "maxcut", True, labels)
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")  # such weights are refused on construction
@@ -283,9 +277,10 @@ class Problem:
         return f"Problem(kind={self.kind!r}, n={self.n}, edges={self.edges})"
 
 
-def maxcut_of(labels: Labels, rows: Integers, columns: Integers, weights: Floats) -> Problem:
-    """The cut of checked edges, each listed once and none a loop, with the fewest copies."""
-    return Problem._of_cut(mirrored(from_triplets(len(labels), rows, columns, weights)), labels)
+def maxcut_of(weights: Matrix, labels: Labels) -> Problem:
+    """The cut of checked, symmetric weights without loops, which it takes over without a copy."""
+    weights.data *= -1
+    return Problem(weights, np.zeros(len(labels)), 0.0, "maxcut", True, labels)
 
 
 def require_problem(problem: object) -> None:
