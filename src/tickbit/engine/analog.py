@@ -17,7 +17,7 @@ from tickbit.engine.memory import load, scratch, store
 from tickbit.engine.response import LEVELS, SLACK, STEPS_AN_INPUT, bracket, draw_noise, next_open
 from tickbit.engine.rows import NEXT, exact_field, rough_field
 from tickbit.engine.streams import close_stream, open_stream
-from tickbit.engine.vectors import Vector, clip, convert, floor, full, magnitude, where
+from tickbit.engine.vectors import Vector, clip, convert, floor, full, magnitude, view, where
 from tickbit.model.arrays import Floats, Integers, Singles, Words
 
 TIE = 8 * float(np.finfo(np.float64).eps)  # of the sum of a field's terms: below it is rounding
@@ -47,7 +47,8 @@ class AnalogKernel(NamedTuple):
     def update(self, span: int, tick: Tick, stored: Words, workspace: Integers) -> None:
         """Write a new value for each spin of one span."""
         start, stop = np.uint64(self.lanes.spans[span]), np.uint64(self.lanes.spans[span + 1])
-        fields = scratch(BATCH, full(64, np.int32(0)))
+        fields, zeros = scratch(BATCH, full(64, np.int32(0))), full(64, np.int16(0))
+        lows, highs = scratch(BATCH, zeros), scratch(BATCH, zeros)
         noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
         gain = full(64, np.float32(min(tick.law.i0 * self.scale, _STEEPEST)))
         while start < stop:
@@ -59,12 +60,15 @@ class AnalogKernel(NamedTuple):
             close_stream(stored, stream)
             for place in range(size):
                 low, high = _inputs(self, start + place, fields[place], gain)
-                surely, maybe = _ups(low, noises[place])[0], _ups(high, noises[place])[1]
+                lows[place], highs[place] = _narrow(low), _narrow(high)
+            for place in range(size):
+                noise = noises[place]
+                surely, maybe = _ups(lows[place], noise)[0], _ups(highs[place], noise)[1]
                 tick.new[start + place], undecided[place] = surely, maybe ^ surely
                 unfinished |= (maybe != surely) << np.int64(place)
             while unfinished:
-                place, lane, noise, unfinished = next_open(unfinished, undecided, noises, stored)
-                is_up = noise < _chance_up(self, start + place, lane, tick)
+                place, lane, drawn, unfinished = next_open(unfinished, undecided, noises, stored)
+                is_up = drawn < _chance_up(self, start + place, lane, tick)
                 tick.new[start + place] |= np.uint64(is_up << lane)
             start += size
 
@@ -114,11 +118,16 @@ def _level(kernel: AnalogKernel, inputs: Vector) -> Vector:
 
 
 @inline
-def _ups(inputs: Vector, noise: Vector) -> tuple[np.uint64, np.uint64]:
+def _narrow(inputs: Vector) -> Vector:
+    """Half of x, which with its sign fits in 16 bits."""
+    return convert(convert(clip(inputs * (STEPS_AN_INPUT / 2), LEVELS / 2 - 1), np.int32), np.int16)
+
+
+@inline
+def _ups(halves: Vector, noise: Vector) -> tuple[np.uint64, np.uint64]:
     """The lanes that surely become +1, and those that may: they flip, as if they were -1."""
-    size = convert(clip(magnitude(inputs) * STEPS_AN_INPUT, LEVELS - 1), np.int32)
-    law = Law(1.0, 1.0, GIBBS)
-    return bracket(convert(size, np.uint16), inputs > 0, _TRUSTED_BITS, noise, law)
+    size = view(magnitude(halves), np.uint16) << 1
+    return bracket(size, halves > 0, _TRUSTED_BITS, noise, Law(1.0, 1.0, GIBBS))
 
 
 @inline

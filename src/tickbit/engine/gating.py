@@ -107,13 +107,12 @@ def _hold_back(kernel: GatedKernel, segment: int, tick: Tick, stored: Words) -> 
 @inline
 def _coins(p: float, stream: Stream) -> tuple[Vector, Stream]:
     """Bits that are set with probability p: each takes the digit of p at its first tail."""
-    chosen, undecided = spread(0), spread(1)
-    while p > 0 and pack_bits(undecided > 0):
-        for _ in range(4):
+    chosen, undecided, digits = spread(p == 1), spread(p < 1), np.uint64((p < 1) * p * _TURN)
+    while digits and pack_bits(undecided > 0):
+        for _ in range(12):  # enough for most vectors, so that the loop is easy to predict
             coins, stream = draw(stream)
-            digit = 2 * p >= 1
-            chosen, p = chosen | (undecided & ~coins & spread(digit)), 2 * p - digit
-            undecided &= coins
+            chosen |= undecided & ~coins & spread(digits >> np.uint64(63))
+            undecided, digits = undecided & coins, digits << np.uint64(1)
     return chosen, stream
 
 

@@ -29,6 +29,7 @@ from tickbit.engine.vectors import (
     Vector,
     add_clipped,
     full,
+    magnitude,
     multiply_high,
     set_bits,
     subtract_clipped,
@@ -133,13 +134,11 @@ def _flips(
 def _respond(
     alignment: Vector, entry: Pointer, noise: Vector, law: Law
 ) -> tuple[np.uint64, np.uint64]:
-    is_opposed = alignment < 0
-    size = view(where(is_opposed, full(64, np.int16(0)) - alignment, alignment), np.uint16)
-    size = where(size < _broadcast(entry, _CAP), size, _broadcast(entry, _CAP))
-    size = size * _broadcast(entry, _WHOLE_GAIN) + multiply_high(
-        size, _broadcast(entry, _PART_GAIN)
-    )
-    return bracket(size, is_opposed, entry[_TRUSTED], noise, law)
+    size, cap = view(magnitude(alignment), np.uint16), _broadcast(entry, _CAP)
+    size = where(size < cap, size, cap)
+    whole, part = _broadcast(entry, _WHOLE_GAIN), _broadcast(entry, _PART_GAIN)
+    size = size * whole + multiply_high(size, part)
+    return bracket(size, alignment < 0, entry[_TRUSTED], noise, law)
 
 
 @inline

@@ -226,7 +226,11 @@ def floor(vector: Any) -> Any:
 
 @intrinsic
 def magnitude(vector: Any) -> Any:
-    return _lanewise(vector, "", real="fabs")
+    if isinstance(vector.dtype, types.Float):
+        return _lanewise(vector, "", real="fabs")
+    return vector, lambda _, builder, value: builder.select(
+        builder.icmp_signed("<", value, value.type(None)), builder.neg(value), value
+    )
 
 
 @inline
