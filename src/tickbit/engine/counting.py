@@ -13,6 +13,7 @@ from tickbit.engine.vectors import (
     Vector,
     convert,
     full,
+    full_adder,
     keep_rolled,
     set_bits,
     where,
@@ -64,23 +65,16 @@ def reset(planes: Pointer, depth: int, start: int) -> None:
 
 
 @inline
-def _add(total: Vector, first: Vector, second: Vector) -> tuple[Vector, Vector]:
-    """A full adder: the sum and the carry."""
-    partial = first ^ second
-    return total ^ partial, (first & second) | (total & partial)
-
-
-@inline
 def _add_four(ones: Vector, twos: Vector, source: Source, at: int) -> tuple[Vector, Vector, Vector]:
-    ones, first = _add(ones, source.fetch(at), source.fetch(at + 1))
-    ones, second = _add(ones, source.fetch(at + 2), source.fetch(at + 3))
-    twos, carry = _add(twos, first, second)
+    ones, first = full_adder(ones, source.fetch(at), source.fetch(at + 1))
+    ones, second = full_adder(ones, source.fetch(at + 2), source.fetch(at + 3))
+    twos, carry = full_adder(twos, first, second)
     return ones, twos, carry
 
 
 @inline
-def _ripple(planes: Pointer, depth: int, carry: Vector) -> None:
-    for plane in range(LOW_PLANES, depth):
+def _ripple(planes: Pointer, first: int, depth: int, carry: Vector) -> None:
+    for plane in range(first, depth):
         keep_rolled()
         planes[plane], carry = planes[plane] ^ carry, planes[plane] & carry
 
@@ -90,25 +84,30 @@ def count(planes: Pointer, depth: int, source: Source, start: int, stop: int) ->
     """Add vectors `start` to `stop` of `source` to the counters, eight at a time (Harley-Seal)."""
     ones, twos, fours = planes[0], planes[1], planes[2]
     at = start
-    while at + 8 <= stop:
-        ones, twos, first = _add_four(ones, twos, source, at)
-        ones, twos, second = _add_four(ones, twos, source, at + 4)
-        fours, carry = _add(fours, first, second)
-        _ripple(planes, depth, carry)
-        at += 8
+    if at + 8 <= stop:
+        eights, sixteens = planes[3], planes[4]  # beyond the depth, these do no harm
+        while at + 8 <= stop:
+            ones, twos, first = _add_four(ones, twos, source, at)
+            ones, twos, second = _add_four(ones, twos, source, at + 4)
+            fours, carry = full_adder(fours, first, second)
+            eights, carry = eights ^ carry, eights & carry
+            sixteens, carry = sixteens ^ carry, sixteens & carry
+            _ripple(planes, 5, depth, carry)
+            at += 8
+        planes[3], planes[4] = eights, sixteens
     rest = stop - at
     one = two = four = spread(0)
     if rest & 4:
         ones, twos, four = _add_four(ones, twos, source, at)
         at += 4
     if rest & 2:
-        ones, two = _add(ones, source.fetch(at), source.fetch(at + 1))
+        ones, two = full_adder(ones, source.fetch(at), source.fetch(at + 1))
     if rest & 1:
         one = source.fetch(stop - 1)
     planes[0], carry = ones ^ one, ones & one
-    planes[1], carry = _add(twos, two, carry)
-    planes[2], carry = _add(fours, four, carry)
-    _ripple(planes, depth, carry)
+    planes[1], carry = full_adder(twos, two, carry)
+    planes[2], carry = full_adder(fours, four, carry)
+    _ripple(planes, LOW_PLANES, depth, carry)
 
 
 @inline

@@ -246,13 +246,34 @@ def call_llvm(builder: Any, name: str, result: Any, operands: list[Any]) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), operands)
 
 
+def _has_avx512(context: Any) -> bool:
+    return "+avx512bw" in context.codegen().magic_tuple()[2]
+
+
+@intrinsic
+def full_adder(first: Any, second: Any, third: Any) -> Any:
+    """The sum and the carry of three vectors of bits."""
+    result = types.UniTuple(first, 2)
+
+    def emit(context: Any, builder: Any, a: Any, b: Any, c: Any) -> Any:
+        if _has_avx512(context):  # by truth table; LLVM would take four instructions for these two
+            name, tables = "llvm.x86.avx512.pternlog.q.512", (0b10010110, 0b11101000)
+            parts = [call_llvm(builder, name, a.type, [a, b, c, INT32(each)]) for each in tables]
+        else:
+            odd = builder.xor(b, c)
+            parts = [builder.xor(a, odd), builder.or_(builder.and_(b, c), builder.and_(a, odd))]
+        return context.make_tuple(builder, result, parts)
+
+    return result, emit
+
+
 @intrinsic
 def set_bits(word: Any, like: Any) -> Any:
     """The 64 bits of a word as boolean lanes, lowest first, to choose among lanes like these."""
     bits = like.dtype.bitwidth
 
     def emit(context: Any, builder: Any, value: Any, _: Any) -> Any:
-        if "+avx512bw" in context.codegen().magic_tuple()[2]:
+        if _has_avx512(context):
             # The word is a mask as it stands. Pinned to a mask register, it takes just one load.
             mask = builder.bitcast(value, ir.VectorType(ir.IntType(1), 64))
             return builder.asm(ir.FunctionType(mask.type, [mask.type]), "", "=k,0", [mask], False)
