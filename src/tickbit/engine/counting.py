@@ -21,7 +21,7 @@ from tickbit.engine.vectors import (
 from tickbit.model.arrays import Floats, Words
 
 MAX_PLANES = 33
-LOW_PLANES = 3  # these stay in registers
+LOW_PLANES = 3  # these stay in registers; over long lists, so do two more
 TALLY_PLANES = 12  # more planes lengthen every carry, fewer need draining more often
 
 

@@ -17,9 +17,9 @@ from tickbit.engine.counting import LOW_PLANES, MAX_PLANES, spread
 from tickbit.engine.jit import inline, outline
 from tickbit.engine.law import Law, flip_probability
 from tickbit.engine.memory import scratch
-from tickbit.engine.streams import Stream, draw
+from tickbit.engine.streams import close_stream, draw, open_stream
 from tickbit.engine.vectors import Pointer, Vector, keep_rolled
-from tickbit.model.arrays import Integers
+from tickbit.model.arrays import Integers, Words
 
 DIGITS = 12
 _HEADER = 1  # the tables start with the number of bits in a group's number
@@ -82,23 +82,25 @@ def _saturated(law: Law, unit: float, magnitude: int) -> bool:
 
 @inline
 def toss(
-    planes: Pointer, depth: int, aligned: Vector, is_even: int, tables: Integers, stream: Stream
-) -> tuple[Vector, Vector, Stream]:
-    """The lanes that flip, those that tossed only heads, and the stream after them."""
+    planes: Pointer, depth: int, aligned: Vector, is_even: int, tables: Integers, stored: Words
+) -> tuple[Vector, Vector]:
+    """The lanes that flip, and those that tossed only heads."""
     runs, functions = scratch(DIGITS, aligned), scratch(16, aligned)
     groups, group_bits = scratch(MAX_PLANES, aligned), min(tables[0], depth - LOW_PLANES)
     _split_magnitude(planes, depth, groups, group_bits, functions)
     codes = _HEADER + _PARITY_CODES * is_even
     flips, only_heads = spread(0), spread(1)
-    for trio in range(0, DIGITS, 3):  # unrolled by three, the generator's state needs no moves
-        for step in range(3):
-            runs[trio + step] = only_heads
-            flips ^= only_heads & _change(functions, aligned, tables, codes + trio + step)
+    for half in range(2):  # a generator waits for its last draw; two of them overlap
+        stream = open_stream(stored, half)
+        for digit in range(half * DIGITS // 2, (half + 1) * DIGITS // 2):
+            runs[digit] = only_heads
+            flips ^= only_heads & _change(functions, aligned, tables, codes + digit)
             coins, stream = draw(stream)
             only_heads &= coins
+        close_stream(stored, stream, half)
     if group_bits:
         flips = _correct(flips, groups, group_bits, functions, runs, aligned, tables, codes)
-    return flips & ~only_heads, only_heads, stream
+    return flips & ~only_heads, only_heads
 
 
 @inline

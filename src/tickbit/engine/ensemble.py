@@ -30,7 +30,8 @@ class Ensemble:
 
         self._states = aligned_zeros((blocks, settings.slots, layout.state_words))
         bits = np.random.SFC64(settings.seed)
-        self._streams = bits.random_raw((blocks, layout.segments, STREAM_WORDS))
+        self._streams = aligned_zeros((blocks, layout.segments, STREAM_WORDS))
+        self._streams[:] = bits.random_raw(self._streams.shape)
         layout.start(self._states, self._first_words(bits))
         self._counters = np.zeros((blocks, COUNTERS), np.int64)
         self._shares = np.empty((blocks, layout.segments, layout.lanes))

@@ -24,7 +24,7 @@ from tickbit.engine.counting import (
 from tickbit.engine.jit import inline
 from tickbit.engine.law import Law, Tick
 from tickbit.engine.memory import after, gather, lanes_of, load, prefetch, scratch, store
-from tickbit.engine.streams import close_stream, draw_uniform, open_stream
+from tickbit.engine.streams import draw_uniform
 from tickbit.engine.vectors import WORDS, Pointer, Vector, iota, pack_bits, where
 from tickbit.model.arrays import Floats, Integers, Words
 
@@ -131,15 +131,15 @@ def _flip(
     tables: Integers,
 ) -> int:
     """Write a batch's new spins. Returns a bit for each vector with lanes left in `undecided`."""
-    stream, unfinished = open_stream(stored), 0
+    unfinished = 0
     for place in range(size):
         vector = first + place
         planes, depth = after(counters, place * MAX_PLANES), depth_for(_voters(kernel, vector))
         aligned = (
             load(tick.old, vector * WORDS, WORDS) ^ planes[depth - 1] ^ spread(kernel.unit < 0)
         )
-        flips, left, stream = digits.toss(
-            planes, depth, aligned, kernel.is_even[np.uint64(vector)], tables, stream
+        flips, left = digits.toss(
+            planes, depth, aligned, kernel.is_even[np.uint64(vector)], tables, stored
         )
         if kernel.votes.ndim == 2:
             is_site = iota(flips) < kernel.filled[np.uint64(vector)]
@@ -150,7 +150,6 @@ def _flip(
             store(tick.new, kernel.mirror + vector * WORDS, ~spins)
         undecided[place] = left
         unfinished |= (pack_bits(left == 0) != _ALL_WORDS) << place
-    close_stream(stored, stream)
     return unfinished
 
 

@@ -1,8 +1,8 @@
 """Random bits: eight SFC64 generators (NumPy's algorithm) side by side in one vector.
 
 Each segment of each block of replicas owns a stream, so no result depends on which thread ran it.
-A stream is stored as STREAM_WORDS words: three vectors, their counter, and a ninth generator for
-single draws.
+It is stored as two halves, each with three vectors and their counter. The first half also has a
+ninth generator, for single draws.
 """
 
 from typing import TypeAlias
@@ -14,7 +14,8 @@ from tickbit.engine.memory import load, store
 from tickbit.engine.vectors import WORDS, Vector
 from tickbit.model.arrays import Words
 
-STREAM_WORDS = 4 * WORDS
+_HALF = 4 * WORDS
+STREAM_WORDS = 2 * _HALF
 _COUNTER = 3 * WORDS
 _SINGLE = _COUNTER + 1
 
@@ -22,19 +23,21 @@ Stream: TypeAlias = tuple[Vector, Vector, Vector, np.uint64]
 
 
 @inline
-def open_stream(stored: Words) -> Stream:
+def open_stream(stored: Words, half: int = 0) -> Stream:
     """Bring a stream into registers. Its generators share one counter, which saves a register."""
-    a, b, c = load(stored, 0, WORDS), load(stored, WORDS, WORDS), load(stored, 2 * WORDS, WORDS)
-    return a, b, c, stored[_COUNTER]
+    at = half * _HALF
+    a, b = load(stored, at, WORDS), load(stored, at + WORDS, WORDS)
+    return a, b, load(stored, at + 2 * WORDS, WORDS), stored[at + _COUNTER]
 
 
 @inline
-def close_stream(stored: Words, stream: Stream) -> None:
-    """Store a stream for the next tick."""
-    store(stored, 0, stream[0])
-    store(stored, WORDS, stream[1])
-    store(stored, 2 * WORDS, stream[2])
-    stored[_COUNTER] = stream[3]
+def close_stream(stored: Words, stream: Stream, half: int = 0) -> None:
+    """Store a stream for its next use."""
+    at = half * _HALF
+    store(stored, at, stream[0])
+    store(stored, at + WORDS, stream[1])
+    store(stored, at + 2 * WORDS, stream[2])
+    stored[at + _COUNTER] = stream[3]
 
 
 @inline
