@@ -205,6 +205,7 @@ def test_labels_and_columns(read_text, text, options, labels, weights):
         ("g.csv", f"{CSV}NaN,3,1\n", {}, "line 6: 'NaN' stands where"),
         ("g.csv", ",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n", {}, "--kind maxcut"),
         ("g.csv", ",a,b\na,0,1\nc,1,0\n", {"kind": "qubo"}, "line 3: .*labels of line 1"),
+        ("g.csv", DENSE.replace(" ", ",")[1:], {"kind": "qubo"}, "line 1: the first cell is empty"),
         ("g.csv", "1,1,2\n0.5,2,3\n", {}, "line 2: '0.5' looks like a weight.*--columns"),
         ("g.csv", "0,1,2\na,b,5\n", {}, "line 1: .*header or an edge"),
         ("g.edgelist", "0 1 {'weight': 3}\n", {}, "line 1: .*write_weighted_edgelist"),

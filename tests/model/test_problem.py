@@ -45,6 +45,12 @@ def test_a_qubo_its_transpose_and_its_symmetric_form_are_equal():
         assert Problem.from_qubo(same).objective(spins).tolist() == [0, -1, -1, 1]
 
 
+@pytest.mark.parametrize("maximize", [False, True])
+def test_variables_at_zero_leave_no_rounding_in_a_qubo_value(maximize):
+    problem = Problem.from_qubo([[0.1, 1e9 / 3], [0, 0.7]], maximize=maximize)
+    assert problem.objective([[-1, -1], [1, -1], [-1, 1]]).tolist() == [0, 0.1, 0.7]
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_objectives_are_exact_beyond_53_bits(seed):
     rng = np.random.default_rng(seed)

@@ -7,7 +7,7 @@ from itertools import islice
 from tickbit.formats.labels import is_missing
 from tickbit.formats.numbered import preamble
 from tickbit.formats.options import Options
-from tickbit.formats.rows import is_number
+from tickbit.formats.rows import is_fraction, is_number
 from tickbit.formats.source import Source, at_line
 from tickbit.formats.table import SAMPLE, Row, delimiter_of, is_title, table_rows
 from tickbit.formats.terms import counted
@@ -145,7 +145,7 @@ def _require_nodes(rows: list[Row], ends: list[int]) -> None:
     nodes = [(line, cells[k].strip()) for line, cells in rows for k in ends if k < len(cells)]
     if all(is_number(cell) for _, cell in nodes):
         for line, cell in nodes:
-            if float(cell.replace(",", ".")) % 1:
+            if is_fraction(cell):
                 cause = f"{cell!r:.40} looks like a weight, but stands where a node should"
                 raise at_line(line, f"{cause}; pass --columns with the nodes and the weight")
     line, first = rows[0]

@@ -14,7 +14,7 @@ from tickbit.formats.archive import decoding, read_array
 from tickbit.formats.labels import labels_of
 from tickbit.formats.numbered import COUNT, counted_terms
 from tickbit.formats.options import Options
-from tickbit.formats.rows import Rows, header, require_count
+from tickbit.formats.rows import Rows, header, is_fraction, require_count
 from tickbit.formats.source import ZIP_SIGNATURE, Source, at_line, naming, open_source
 from tickbit.formats.table import Decimals, delimiter_of, untitled_rows
 from tickbit.formats.terms import Terms
@@ -76,7 +76,10 @@ def read_matrix(source: Source, options: Options) -> Terms:
     matrix, labels = labelled_matrix("the array", arrays.popitem()[1], symmetric=False)
     entries, labels = matrix.tocoo(copy=False), chosen_labels(labels, names)
     triplets = entries.row, entries.col, entries.data
-    return Terms(labels, triplets, options.kind, "entries", fields=fields, offset=offset)
+    notes = ("labels from the first row and column",) if names else ()
+    return Terms(
+        labels, triplets, options.kind, "entries", fields=fields, offset=offset, notes=notes
+    )
 
 
 def with_fields(terms: Terms, path: Path, decimal: str | None) -> Terms:
@@ -105,6 +108,8 @@ def _text_matrix(source: Source, decimal: str | None) -> tuple[Floats, Labels | 
     if not (top := next(table, None)):
         raise InputError("the file holds no numbers")
     width, names = len(top[1]), [] if top[1][0].strip() else top[1][1:]
+    if any(map(is_fraction, names)):
+        raise at_line(top[0], "the first cell is empty, but the others do not look like labels")
     rows: list[Floats] = []
     for line, cells in table if names else chain([top], table):
         if len(cells) != width:

@@ -141,6 +141,11 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", cell.strip()))
 
 
+def is_fraction(cell: str) -> bool:
+    """Whether a cell holds a number that is not whole, and so is hardly a label."""
+    return is_number(cell) and float(cell.replace(",", ".")) % 1 != 0
+
+
 def header(source: Source, pattern: str, form: str, marks: str = "#%", start: int = 1) -> list[int]:
     """The number of the first line that is no comment, and the counts in it."""
     for number, line in source.statements(marks, start):

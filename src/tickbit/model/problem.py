@@ -254,8 +254,12 @@ class Problem:
         return values if states.ndim == 2 else values[0]
 
     def _energies(self, s: Floats) -> Floats:
-        pull = (self._couplings @ s) * 0.5 + self.fields[:, None]
-        energies: Floats = self.offset - np.einsum("ir,ir->r", s, pull)
+        v, factor, linear, offset = s, 0.5, self.fields, self.offset
+        if self._qubo_terms:  # in spins, the terms of variables at 0 cancel only roughly
+            (diagonal, constant), sign = self._qubo_terms, -1.0 if self.maximize else 1.0
+            v, factor, linear, offset = (1 + s) / 2, 2.0, -sign * diagonal, 0.0 + sign * constant
+        pull = (self._couplings @ v) * factor + linear[:, None]
+        energies: Floats = offset - np.einsum("ir,ir->r", v, pull)
         return energies
 
     def _exact_energies(self, s: Floats) -> Floats:
