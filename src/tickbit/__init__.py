@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tickbit.formats.read import read as read
     from tickbit.formats.schedule_table import read_schedule as read_schedule
     from tickbit.formats.schedule_table import write_schedule as write_schedule
+    from tickbit.formats.sweep_file import read_sweep as read_sweep
     from tickbit.formats.write import write as write
     from tickbit.model import generators as generators
     from tickbit.model.errors import InputError as InputError
@@ -29,7 +30,9 @@ if TYPE_CHECKING:
     from tickbit.paper.reproduce import Reproduction as Reproduction
     from tickbit.paper.reproduce import reproduce as reproduce
     from tickbit.report import plots as plots
+    from tickbit.report import sweep_plots as sweep_plots
     from tickbit.report.results import write_report as write_report
+    from tickbit.report.sweep_page import write_sweep_report as write_sweep_report
     from tickbit.storage import load as load
     from tickbit.storage import save as save
     from tickbit.studies.measure import Threshold as Threshold
@@ -37,15 +40,23 @@ if TYPE_CHECKING:
     from tickbit.studies.sampler import PBitSampler as PBitSampler
     from tickbit.studies.solve import Solution as Solution
     from tickbit.studies.solve import solve as solve
+    from tickbit.studies.sweep import Sweep as Sweep
+    from tickbit.studies.sweep import sweep as sweep
     from tickbit.studies.tune import Advice as Advice
     from tickbit.studies.tune import tune as tune
+    from tickbit.studies.workload import WorkloadAdvice as WorkloadAdvice
     from tickbit.theory.predict import Prediction as Prediction
     from tickbit.theory.predict import predict as predict
 
     __version__: str
 
 # Loaded on first use: importing NumPy, SciPy and Numba would make `tickbit --help` slow.
-_MODULES = {"generators": "model.generators", "plots": "report.plots", "theory": "theory"}
+_MODULES = {
+    "generators": "model.generators",
+    "plots": "report.plots",
+    "sweep_plots": "report.sweep_plots",
+    "theory": "theory",
+}
 _HOMES = {
     "Advice": "studies.tune",
     "Hardware": "model.hardware",
@@ -56,7 +67,9 @@ _HOMES = {
     "Reproduction": "paper.reproduce",
     "Run": "engine.run",
     "Solution": "studies.solve",
+    "Sweep": "studies.sweep",
     "Threshold": "studies.measure",
+    "WorkloadAdvice": "studies.workload",
     "coloring": "engine.simulate",
     "geometric_ramp": "model.schedules",
     "linear_ramp": "model.schedules",
@@ -66,15 +79,18 @@ _HOMES = {
     "read": "formats.read",
     "read_assignment": "formats.assignment",
     "read_schedule": "formats.schedule_table",
+    "read_sweep": "formats.sweep_file",
     "reproduce": "paper.reproduce",
     "save": "storage",
     "simulate": "engine.simulate",
     "solve": "studies.solve",
+    "sweep": "studies.sweep",
     "tune": "studies.tune",
     "write": "formats.write",
     "write_assignment": "formats.assignment",
     "write_report": "report.results",
     "write_schedule": "formats.schedule_table",
+    "write_sweep_report": "report.sweep_page",
 }
 __all__ = [name for name in _HOMES | _MODULES if name != "PBitSampler"]  # that one needs dimod
 

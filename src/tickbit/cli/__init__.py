@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import tickbit as tb
+from tickbit.cli.convert import convert
 from tickbit.cli.info import info
 from tickbit.cli.measure import measure
 from tickbit.cli.output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, note
@@ -17,6 +18,7 @@ from tickbit.cli.predict import predict
 from tickbit.cli.reproduce import reproduce
 from tickbit.cli.simulate import simulate
 from tickbit.cli.solve import solve
+from tickbit.cli.sweep import sweep
 from tickbit.cli.tune import tune
 from tickbit.model.errors import InputError
 
@@ -29,7 +31,17 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_COMMANDS: list[Callable[..., object]] = [tune, solve, simulate, measure, predict, info, reproduce]
+_COMMANDS: list[Callable[..., object]] = [
+    tune,
+    solve,
+    simulate,
+    measure,
+    predict,
+    sweep,
+    info,
+    convert,
+    reproduce,
+]
 for _order, _command in enumerate(_COMMANDS):
     app.command(_command, sort_key=_order)
 

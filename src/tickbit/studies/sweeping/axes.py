@@ -1,0 +1,96 @@
+"""`sweep`'s arguments as lists of checked values, each of which is listed once."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import count, product
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tickbit.formats.axes import NamedSchedule, listed
+from tickbit.formats.read import read
+from tickbit.model.checks import real_number
+from tickbit.model.errors import InputError
+from tickbit.model.hardware import IDEAL, Hardware, hardware_or_ideal
+from tickbit.model.problem import Problem
+from tickbit.model.schedules import c_schedule, i0_schedule, tick_count
+from tickbit.studies.sampling import require_spins
+
+# A value of c or I0. None is no c, or each problem's i0_max; text is the name of a ramp.
+Level: TypeAlias = float | str | NamedSchedule | None
+
+_DEFAULT_TICKS = 40
+
+
+def named_problems(given: object) -> dict[str, Problem]:
+    """The problems, read if need be, under names that differ."""
+    sources = listed("problems", list(given.values()) if isinstance(given, Mapping) else given)
+    problems = [read(each) if isinstance(each, str | os.PathLike) else each for each in sources]
+    for problem in problems:
+        require_spins(problem)
+    names = [problem.origin.name if problem.origin else "problem" for problem in problems]
+    names = _distinct(map(str, given) if isinstance(given, Mapping) else names)
+    return dict(zip(names, problems, strict=True))
+
+
+def levels(name: str, values: list[Any], problem: Problem) -> list[Level]:
+    """The values of the axis "c" or "i0"."""
+    schedules = [value for value in values if isinstance(value, NamedSchedule)]
+    names = _distinct(schedule.name for schedule in schedules)
+    renamed = {old: replace(old, name=new) for old, new in zip(schedules, names, strict=True)}
+    found: list[Level] = []
+    for value in values:
+        if isinstance(value, NamedSchedule):
+            found.append(renamed[value])
+        elif name == "i0" and (value is None or isinstance(value, str)):
+            found.append(value)
+        else:
+            found.append(real_number(name, value))
+    numbers = np.array([value for value in found if isinstance(value, float)])
+    for array in [numbers, *(schedule.values for schedule in schedules)]:
+        if name == "c":
+            c_schedule(array, len(array))
+        else:
+            i0_schedule(problem, array, len(array))
+    return list(dict.fromkeys(found))
+
+
+def tick_counts(values: list[Any], scheduled: Iterable[Level]) -> list[int]:
+    """The values of the axis "ticks". None is the length of the schedules, if there are any."""
+    lengths = {len(each.values): each.name for each in scheduled if isinstance(each, NamedSchedule)}
+    default = next(iter(lengths), _DEFAULT_TICKS)
+    counts = list(dict.fromkeys(tick_count(default if v is None else v, 1) for v in values))
+    for (length, name), ticks in product(lengths.items(), counts):
+        if length != ticks:
+            raise InputError(f"{name} has values for {length:,} ticks, but ticks is {ticks:,}")
+    return counts
+
+
+def device_models(bases: list[Any], axes: Mapping[str, list[Any]]) -> list[Hardware]:
+    """Each of `bases` with every combination of the fields in `axes`."""
+    bases = [hardware_or_ideal(base) for base in bases]
+    for base in bases:
+        if twice := base.flaws.keys() & axes.keys():
+            raise InputError(f"{min(twice)} is set twice: by its own keyword, and in {base}")
+    models = [
+        replace(base, **dict(zip(axes, values, strict=True)))
+        for base in bases
+        for values in product(*axes.values())
+    ]
+    if "input_range" in axes and not any(model.input_bits for model in models):
+        raise InputError("input_range has no meaning without input_bits")
+    # Without bits, every range is the same machine.
+    models = [m if m.input_bits else replace(m, input_range=IDEAL.input_range) for m in models]
+    return list(dict.fromkeys(models))
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    found: dict[str, None] = {}
+    repeats: dict[str, count[int]] = {}
+    for name in names:
+        free = name
+        while free in found:
+            free = f"{name} ({next(repeats.setdefault(name, count(2)))})"
+        found[free] = None
+    return list(found)
