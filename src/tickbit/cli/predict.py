@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import tickbit as tb
-from tickbit.cli.machine import IDEAL_OPTIONS, HardwareOptions
+from tickbit.cli.machine import IDEAL_OPTIONS, HardwareOptions, Update
 from tickbit.cli.options import I0, Json, schedule, tick_budget, ticks_option
 from tickbit.cli.output import say, say_json
 from tickbit.cli.report import ReportFile, save_report
@@ -18,10 +18,10 @@ def predict(
     i0: I0 = None,
     ticks: Annotated[int | None, ticks_option(40)] = None,
     published: bool = False,
-    update: str = "tick-random",
-    hardware: HardwareOptions = IDEAL_OPTIONS,
+    update: Update = "tick-random",
     json: Json = False,
     report: ReportFile = None,
+    hardware: HardwareOptions = IDEAL_OPTIONS,
     reading: Reading = DEFAULT_READING,
 ) -> None:
     """Predict the threshold c* from theory, without simulation.
@@ -34,13 +34,20 @@ def predict(
         dynamic, the default, is the accurate one; spectral and ipr are the paper's.
     published
         Use the conventions behind the paper's Table 1, not its equations as written.
-    update
-        tick-random, round-robin, random-block or random-stride.
     """
     problem, values = reading.load(source), schedule("i0", i0)
     chosen: dict[str, Any] = {"method": method} if method else {}
-    chosen |= {"published": published, "update": update, "hardware": hardware.build()}
-    prediction = tb.predict(problem, i0=values, ticks=tick_budget(ticks, 40, values), **chosen)
+    chips = hardware.build()
+    ticks = tick_budget(ticks, chips.horizon, values)
+    prediction = tb.predict(
+        problem,
+        i0=values,
+        ticks=ticks,
+        published=published,
+        hardware=chips,
+        update=update,
+        **chosen,
+    )
     if json:
         say_json(prediction)
     else:
@@ -53,5 +60,7 @@ def _describe(prediction: "tb.Prediction") -> None:
     say(
         f"Predicted c* = {prediction.c_star:.2f} ({prediction.method} method{conventions}).", "bold"
     )
+    if prediction.period and prediction.hardware.memory:
+        say(f"Just below it, the period is about {prediction.period:.3g} ticks.")
     for remark in prediction.notes:
         say(remark)

@@ -1,6 +1,6 @@
 """The paper's theory, equation by equation, and a more accurate predictor. No simulation."""
 
-from tickbit.theory.dynamic import predicted_c1
+from tickbit.theory.dynamic import predicted_c1, predicted_rebound
 from tickbit.theory.gains import exact_gain, gaussian_gain
 from tickbit.theory.linear import Modes, asymptotic_threshold, boundary, log_growth, modes
 from tickbit.theory.meanfield import fixed_point, jacobian, mean_field_map
@@ -22,6 +22,7 @@ __all__ = [
     "modes",
     "norm_threshold",
     "predicted_c1",
+    "predicted_rebound",
     "published_scale",
     "spectrum_ends",
 ]

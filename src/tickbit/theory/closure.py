@@ -5,162 +5,173 @@ spin s, a site's field is Gaussian, with mean h + Jm + b echo (s - m) and a vari
 proportional to D. Collective modes are too few to average out and saturate far from Gaussian, so
 they move the means, along several paths that together stand for their noise.
 
+Under a delay or a window the field comes from older states, so the latest means are kept, and v
+becomes the matrix of covariances between them. The field then echoes the spin's past as well, and
+the response is the mean of two: given its present value, and given the one that says the most
+about the field. These values are the anchors.
+
 Arrays have one row for each path at each p.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import ndtri
 
-from tickbit.model.arrays import Floats, Integers
-from tickbit.theory.medium import Medium, Singles
+from tickbit.model.arrays import Floats, Singles
+from tickbit.theory.lag import Lag
+from tickbit.theory.medium import Medium
+from tickbit.theory.paths import CollectiveNoise
 
-_PATH_SITES = 2**14  # paths times sites
-_FEWEST_PATHS = 4
-_PATH_SPINS, _WANTED_PATHS = 2**16, (16, 256)  # the fewer spins, the louder a mode's noise
-_BATCH = 2**16  # means advanced together, so that they stay in cache
+_BATCH = 2**15  # means advanced together, so that they stay in cache
+_COVARIANCES = 2**24  # held at a time
 _TINY = 1e-9
-_MEDIAN_SIZE = float(ndtri(0.75))  # of a standard normal number
 _ERF_CUBIC = 0.0702  # erf(x sqrt(pi) / 2) = tanh(x + 0.0702 x^3) to within 4e-4
+
+Anchor: TypeAlias = tuple[Any, Any]  # picks a slot for each row from a (slots, rows) array
 
 
 class Response(NamedTuple):
-    """Averages of tanh(I0 field) over the field.
+    """tanh(I0 field): each site's `mean`, plus `own` times the anchor plus `gain` times the field.
 
-    `mean` is for each site. The others are averaged over sites: its product with the site's spin,
-    and its regression coefficients on that spin and on the rest of the field.
+    The last two are regression coefficients, averaged over the sites.
     """
 
     mean: Singles
-    alignment: Singles
-    on_spin: Singles
-    on_field: Singles
+    own: Singles
+    gain: Singles
 
 
-def closure_alignments(medium: Medium, p: Floats, schedule: Floats) -> Floats:
-    """The mean of s tanh(I0 field) before each tick, as (ticks, len(p)), from a random start."""
-    paths, sites = path_count(medium), len(medium.shares)
-    step = max(1, _BATCH // (paths * sites))
+def closure_alignments(medium: Medium, p: Floats, schedule: Floats, lag: Lag) -> Floats:
+    """The mean of s(t - age) tanh(I0 field(t)) from a random start, as (ticks, ages, len(p)).
+
+    Ages above t have no meaning.
+    """
+    noise, ages = CollectiveNoise(medium, len(schedule)), lag.ages
+    rows = min(_BATCH // len(medium.shares), _COVARIANCES // (ages**2 * len(medium.weights)))
+    step, average = max(1, rows // noise.paths), np.full(noise.paths, 1 / noise.paths)
     batches = (p[first : first + step] for first in range(0, len(p), step))
-    ticks = (_evolve(medium, batch, schedule, paths) for batch in batches)
-    average = np.full(paths, 1 / paths)
-    return np.hstack([[row.reshape(-1, paths) @ average for row in rows] for rows in ticks])
-
-
-def path_count(medium: Medium) -> int:
-    """How many paths stand for the noise in the collective modes."""
-    wanted = len(medium.collective) * int(np.clip(_PATH_SPINS // medium.n, *_WANTED_PATHS))
-    paths = min(wanted, _PATH_SITES // len(medium.shares))
-    return paths if paths >= _FEWEST_PATHS else 1
-
-
-def _evolve(medium: Medium, p: Floats, schedule: Floats, paths: int) -> Iterator[Singles]:
-    """The alignment of each path before each tick."""
-    chance = np.repeat(p, paths).astype(np.float32)[:, None]
-    means = np.zeros((len(chance), len(medium.shares)), np.float32)
-    variances = np.zeros((len(chance), len(medium.weights)))
-    noise, levels = _CollectiveNoise(medium, paths), medium.eigenvalues
-    powers = (medium.weights * [levels, levels**2]).T
+    runs = (_evolve(medium, noise, batch, schedule, lag) for batch in batches)
     with np.errstate(divide="ignore", over="ignore"):
-        temperatures = np.clip(1 / (schedule * medium.unit), 1e-15, 1e15).tolist()
-    for temperature in temperatures:
-        # Spins have length 1, so what means and variances leave over is fresh, white noise.
-        kept = variances @ medium.weights + _TINY**2
-        noise.kick(means, kept)
-        room = 1 - means * means
-        free = (room @ medium.coupled)[:, None] + _TINY
-        variances *= np.minimum(1, free / kept[:, None])
-        variances += np.maximum(free - kept[:, None], 0)
-        moments = variances @ powers
-        reaction = moments[:, :1] / free
-        spread = np.maximum(moments[:, 1:] - reaction**2 * free, _TINY)
-        response = _respond(medium, means, room, reaction, spread, temperature)
-        yield response.alignment
-        slopes = response.on_spin / free + response.on_field * (levels - reaction)
-        variances *= (1 - chance + chance * slopes) ** 2
-        means += chance * (response.mean - means)
+        found = [[tick.reshape(ages, -1, noise.paths) @ average for tick in run] for run in runs]
+    return np.concatenate(found, axis=2)
+
+
+def _evolve(
+    medium: Medium, noise: CollectiveNoise, p: Floats, schedule: Floats, lag: Lag
+) -> Iterator[Singles]:
+    """The (ages, rows) alignments at each tick. The state of tick t lies in slot t % ages."""
+    chance, ages = np.repeat(p, noise.paths).astype(np.float32)[:, None], lag.ages
+    past = np.zeros((ages, len(chance), len(medium.shares)), np.float32)
+    bulk, coupled_share = _Bulk(medium, len(chance), ages), medium.shares @ (medium.coupled > 0)
+    temperatures = np.clip(1 / (schedule * medium.unit), 1e-15, 1e15).tolist()
+    for tick, temperature in enumerate(temperatures):
+        now, taps = tick % ages, [tap % ages for tap in lag.taps(tick)]
+        means, kept = past[now], bulk.variance(now)
+        noise.kick(means, kept, tick)
+        fresh = bulk.refill(now, kept, (1 - means * means) @ medium.coupled)
+        centre = medium.fields + medium.product(_mean(past, taps))
+        anchors, shared, total = bulk.field(now, taps)
+        total += medium.unresolved * fresh
+        each = [_respond(medium, past[a], centre, shared[a], total, temperature) for a in anchors]
+        mean = each[0].mean if len(each) == 1 else (each[0].mean + each[1].mean) / 2
+        aligned = coupled_share * bulk.advance(now, taps, chance, anchors, each)
+        aligned += np.vecdot(past, mean * medium.shares)
+        yield aligned[now - np.arange(ages)]
+        np.add(means, chance * (mean - means), out=past[(tick + 1) % ages])
+
+
+class _Bulk:
+    """For each row and eigenvalue, the covariances between the states in all slots."""
+
+    def __init__(self, medium: Medium, rows: int, slots: int) -> None:
+        self.levels = medium.eigenvalues.astype(np.float32)
+        self.moments = [medium.weights.astype(np.float32) * self.levels**k for k in range(3)]
+        self.covariances = np.zeros((slots, slots, rows, len(self.levels)), np.float32)
+
+    def variance(self, now: int) -> Singles:
+        kept: Singles = np.maximum(self.covariances[now, now] @ self.moments[0], _TINY**2)
+        return kept
+
+    def refill(self, now: int, kept: Singles, free: Singles) -> Singles:
+        """Spins have length 1, so what means and variances leave over is fresh, white noise."""
+        if (free < kept).any():
+            shrink = np.sqrt((free / kept).clip(0, 1))[:, None]
+            self.covariances[now] *= shrink
+            self.covariances[:, now] *= shrink
+        fresh: Singles = np.maximum(free - kept, 0)
+        self.covariances[now, now] += fresh[:, None]
+        return fresh
+
+    def field(self, now: int, taps: list[int]) -> tuple[list[Anchor], Singles, Singles]:
+        """The anchors, and for D = 1 the field's covariance with each slot and its variance."""
+        seen = _mean(self.covariances, taps)
+        shared, anchors = seen @ self.moments[1], [(now, slice(None))]
+        total = _mean(seen, taps) @ self.moments[2]
+        if len(shared) == 1:
+            return [*anchors], shared, total
+        variances = np.einsum("aarl,l->ar", self.covariances, self.moments[0])
+        telling = (shared * shared / (variances + _TINY)).argmax(axis=0)
+        return [*anchors, (telling, np.arange(len(telling)))], shared, total
+
+    def advance(
+        self, now: int, taps: list[int], chance: Singles, anchors: list[Anchor], by: list[Response]
+    ) -> Singles:
+        """Fill the next slot. Returns the (slots, rows) covariances with the response."""
+        pull = sum(response.gain for response in by) * self.levels
+
+        def respond(states: Singles) -> Any:
+            total = pull * _mean(states, taps)
+            for anchor, response in zip(anchors, by, strict=True):
+                total += response.own * states[..., *anchor, :]
+            return total / len(by)
+
+        answer, following = respond(self.covariances), (now + 1) % len(self.covariances)
+        row = (1 - chance) * self.covariances[now] + chance * answer
+        row[following] = (1 - chance) * row[now] + chance * respond(row)
+        self.covariances[following] = self.covariances[:, following] = row
+        aligned: Singles = answer @ self.moments[0]
+        return aligned
+
+
+def _mean(slots: Singles, taps: list[int]) -> Singles:
+    mean: Singles = slots[taps[0]] if len(taps) == 1 else slots[taps].mean(axis=0)
+    return mean
 
 
 def _respond(
     medium: Medium,
     means: Singles,
-    room: Singles,
-    reaction: Floats,
-    spread: Floats,
+    centre: Singles,
+    shared: Singles,
+    total: Singles,
     temperature: float,
 ) -> Response:
-    """The response to fields with b = `reaction` and variance `spread` D. `room` is 1 - m^2."""
-    echo = reaction.astype(np.float32) * medium.echoes
-    centre = medium.fields - echo * means
-    centre += (medium.couplings @ means.T).T
-    blur: Singles = (np.pi / 2 * spread).astype(np.float32) * medium.strengths**2
+    """The response to fields around `centre`, given an anchor with these `means`.
+
+    For D = 1, the field has the variance `total`, and the covariance `shared` with the anchor.
+    """
+    room = 1 - means * means
+    free = np.maximum(room @ medium.coupled, _TINY)
+    reaction = shared / free  # b
+    spread = np.maximum(total - reaction * shared, _TINY)
+    echo = reaction[:, None] * medium.echoes
+    rest: Any = centre - echo * means
+    blur: Singles = np.pi / 2 * spread[:, None] * medium.strengths**2
     width = blur + np.float32(temperature) ** 2
-    sharpness, cubic = 1 / np.sqrt(width), _ERF_CUBIC * (blur / width) ** 2
-    up, up_slope = _blurred_tanh((centre + echo) * sharpness, cubic)
-    down, down_slope = _blurred_tanh((centre - echo) * sharpness, cubic)
-    split = (up - down) / 2
-    common = down + split
+    precision = np.reciprocal(width)
+    sharpness, cubic = np.sqrt(precision), _ERF_CUBIC * (blur * precision) ** 2
+    up, up_slope = _blurred_tanh((rest + echo) * sharpness, cubic)
+    down, down_slope = _blurred_tanh((rest - echo) * sharpness, cubic)
+    split = (up - down) * 0.5
     slope = (up_slope + down_slope + means * (up_slope - down_slope)) * sharpness
-    return Response(
-        mean=common + means * split,
-        alignment=(split + means * common) @ medium.shares,
-        on_spin=((split * room) @ medium.coupled)[:, None],
-        on_field=(slope @ (medium.coupled * medium.strengths))[:, None] / 2,
-    )
+    gain = slope @ (medium.coupled * medium.strengths) / 2
+    own = (split * room) @ medium.coupled / free - gain * reaction
+    return Response(down + split + means * split, own[:, None], gain[:, None])
 
 
 def _blurred_tanh(x: Singles, cubic: Singles) -> tuple[Singles, Singles]:
     """A Gaussian average of tanh, and its slope: tanh itself without blur, erf with much."""
     bend = cubic * x * x
-    with np.errstate(over="ignore"):
-        value = np.tanh(x + x * bend)
+    value = np.tanh(x + x * bend)
     return value, (1 - value * value) * (1 + 3 * bend)
-
-
-class _CollectiveNoise:
-    """A fixed quadrature rule for the noise that enters the collective modes at each tick.
-
-    The paths are ranked by amplitude and given normal quantiles in a low-discrepancy order, so
-    that a few of them cover the amplitude's law evenly (array quasi-Monte Carlo). A lone path
-    gets fixed signs, but in the lowest mode, where luck would decide, it follows the median.
-    """
-
-    def __init__(self, medium: Medium, paths: int) -> None:
-        self.modes, self.coupled, self.paths = medium.collective, medium.coupled, paths
-        shares = self.modes**2 @ self.coupled
-        self.projector = self.modes * self.coupled / shares[:, None]
-        self.bulk_share = max(1 - float(shares.sum()), 0.5)
-        quantiles = ndtri((np.arange(paths) + 0.5) / paths)
-        self.quantiles = quantiles / (quantiles.std() or 1)
-        order = np.arange(1, len(self.modes) + 1)[:, None]
-        strides = (order + np.sqrt(order**2 + 4)) / 2  # the golden ratio and its kin
-        self.places = _ranks(np.arange(paths) * strides % 1)
-        self.shifts = np.random.default_rng(0)
-
-    def kick(self, means: Singles, kept: Floats) -> None:
-        """Give the modes in `means` their part of the variance that was not `kept`."""
-        if not len(self.modes):
-            return
-        fresh = np.maximum((1 - means * means) @ self.coupled - kept / self.bulk_share, 0)
-        amplitudes = self.projector @ means.T
-        sizes = np.abs(amplitudes)
-        kicks = self._normals(sizes) * np.sqrt(fresh)
-        if self.paths == 1:
-            kicks[0] = np.sqrt(sizes[0] ** 2 + fresh * _MEDIAN_SIZE**2) - sizes[0]
-        outwards = (kicks * np.copysign(1, amplitudes)).astype(np.float32)
-        means += outwards.T @ self.modes
-        means.clip(-1, 1, out=means)
-
-    def _normals(self, sizes: Singles) -> Floats:
-        if self.paths == 1:
-            return self.shifts.choice([-1.0, 1.0], (len(sizes), 1))
-        ranks = _ranks(sizes.reshape(len(sizes), -1, self.paths)).reshape(sizes.shape)
-        places = self.places + self.shifts.integers(self.paths, size=(len(sizes), 1))
-        normals: Floats = self.quantiles[np.take_along_axis(places, ranks, 1) % self.paths]
-        return normals
-
-
-def _ranks(values: Floats | Singles) -> Integers:
-    return values.argsort(kind="stable").argsort()

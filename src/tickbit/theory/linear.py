@@ -1,6 +1,7 @@
 """The paper's linear theory: A = (1 - p) + p alpha_eff I0 J has the eigenvectors of J (Eq. S18).
 
-So one eigensolve serves every c, I0, T and R.
+So one eigensolve serves every c, I0, T and R. Under a delay d and a window w, as in `Hardware`, a
+mode's multiplier is the dominant root of a polynomial instead: see `modes`.
 """
 
 from collections.abc import Callable
@@ -8,18 +9,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import one_of, real_number, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
-from tickbit.model.schedules import Schedule, c_schedule, tick_count
+from tickbit.model.schedules import Schedule, c_schedule
 from tickbit.theory.gains import slopes
+from tickbit.theory.lag import NO_LAG, Lag, lag_of
 from tickbit.theory.settings import (
     constant_i0,
     divisor,
     growth_limit,
+    horizon,
     inverse_temperatures,
     theory_schedule,
     update_chance,
@@ -28,9 +31,11 @@ from tickbit.theory.spectrum import N_MODES, low_spectrum
 
 LINEAR_METHODS = ("spectral", "ipr")
 PUBLISHED_RANGE = 1.0, 10.0  # of c
+MEMORY = 12  # steps; roots cost its cube
 
-_SCAN = 1024  # values of c that are tried at once in the search for the first stable one
-_SLOPES = 256  # a longer schedule is pooled into this many groups of like ticks
+# Without and with a memory, whose roots are dear:
+_SCANS = 1024, 24  # values of c that are tried at once in the search for the first stable one
+_SLOPES = 256, 16  # a longer schedule is pooled into this many groups of like ticks
 _PUBLISHED_TOLERANCE = 1e-3
 _PUBLISHED_IPR_LIMIT = 80  # over n
 
@@ -44,7 +49,10 @@ class Modes:
     eigenvalues : array
         Of J, or with `published` of J / sigma. A degenerate level appears once.
     multipliers : array
-        The eigenvalues of A (Eq. S18). A mode oscillates where this is negative.
+        The eigenvalues of A (Eq. S18). A mode oscillates where this is negative. Under a delay
+        or a window they are complex.
+    periods : array
+        In ticks: 2 pi over the multiplier's angle, so 2 for a negative one, inf for a positive one.
     ipr : array
         The inverse participation ratio (Eq. S19): 1/n if spread evenly, 1 on a single spin.
     score : array
@@ -54,7 +62,8 @@ class Modes:
     """
 
     eigenvalues: Floats
-    multipliers: Floats
+    multipliers: NDArray[np.inexact[Any]]
+    periods: Floats
     ipr: Floats
     score: Floats
     converged: bool
@@ -86,18 +95,26 @@ def modes(
     *,
     gamma: float = 1.0,
     n_modes: int = N_MODES,
+    delay: int = 0,
+    window: int = 1,
 ) -> Modes:
     """The `n_modes` lowest modes, with their IPR (Eq. S19) and their score at c and I0 (Eq. S20).
 
-    >>> modes(Problem.from_maxcut([[0, 1], [1, 0]])).ipr.round(6).tolist()
+    Under a `delay` d and a `window` w, a mode's multiplier is the dominant root z of
+    z^(d+w) = (1 - p) z^(d+w-1) + p alpha I0 lambda (1 + z + ... + z^(w-1))/w.
+
+    >>> pair = Problem.from_maxcut([[0, 1], [1, 0]])
+    >>> modes(pair).ipr.round(6).tolist()
     [0.5, 0.5]
+    >>> [round(float(modes(pair, c=1.1, delay=d).periods[0]), 1) for d in (0, 1)]
+    [2.0, 4.1]
     """
     p, slope = update_chance(c), slopes(problem, constant_i0(problem, i0, published), published)
     spectrum, penalty = low_spectrum(problem, n_modes), _penalty(gamma)
     eigenvalues = frozen(spectrum.eigenvalues / divisor(problem, published))
-    multipliers = frozen(1 - p + p * slope * spectrum.eigenvalues)
-    score = frozen(np.abs(multipliers) / spectrum.ipr**penalty)
-    return Modes(eigenvalues, multipliers, spectrum.ipr, score, spectrum.converged)
+    multipliers = frozen(lag_of(delay, window, MEMORY).roots(p, slope * spectrum.eigenvalues))
+    score, periods = frozen(np.abs(multipliers) / spectrum.ipr**penalty), _periods(multipliers)
+    return Modes(eigenvalues, multipliers, periods, spectrum.ipr, score, spectrum.converged)
 
 
 def log_growth(
@@ -107,28 +124,30 @@ def log_growth(
 
     `c` and `i0` are constant or per tick. The oscillation is observable if log G >= log R.
     """
-    ticks = tick_count(ticks, 1)
+    ticks = horizon(ticks, 0, 1)
     p, schedule = 1 / c_schedule(c, ticks), theory_schedule(problem, i0, ticks, published)
     values, places = np.unique(schedule, return_inverse=True)
     pull = slopes(problem, values, published)[places] * low_spectrum(problem).eigenvalues[0]
-    return float(_log_multiplier(p, pull).sum())
+    return float(_log_multiplier(p, pull, NO_LAG).sum())
 
 
 def boundary(
     problem: Problem,
     i0: ArrayLike,
     method: str = "spectral",
-    ticks: int = 40,
+    ticks: int | None = None,
     published: bool = False,
     *,
     r: float = 10.0,
     gamma: float = 1.0,
     n_modes: int = N_MODES,
     equal_budget: bool = False,
+    delay: int = 0,
+    window: int = 1,
 ) -> Any:
     """The stability boundary c*(I0) of Fig. 4: one threshold for each constant I0 in `i0`.
 
-    `method` is "spectral" or "ipr". The other parameters are those of `tickbit.predict`.
+    `method` is "spectral" or "ipr". The others are those of `tickbit.predict` and `Hardware`.
 
     >>> import tickbit as tb
     >>> problem = tb.read("demo")
@@ -137,44 +156,67 @@ def boundary(
     True
     """
     criterion = Criterion(method, published, r, gamma, n_modes, equal_budget)
-    ticks, values = tick_count(ticks, 1), inverse_temperatures(i0)
-    found = [threshold(problem, np.full(ticks, value), criterion) for value in values.flat]
+    ticks, values = horizon(ticks, delay, window), inverse_temperatures(i0)
+    lag = lag_of(delay, window, MEMORY)
+    found = [threshold(problem, np.full(ticks, value), criterion, lag)[0] for value in values.flat]
     return np.reshape(found, values.shape)[()]
 
 
 def asymptotic_threshold(
-    problem: Problem, i0: ArrayLike | None = None, published: bool = False
+    problem: Problem,
+    i0: ArrayLike | None = None,
+    published: bool = False,
+    *,
+    delay: int = 0,
+    window: int = 1,
 ) -> Any:
     """The c above which the lowest mode decays, for each I0: c* for an endless run (Sec. IV.3)."""
     values = constant_i0(problem, None, published) if i0 is None else i0
-    slope = slopes(problem, values, published)
-    return np.maximum(1, (1 - slope * low_spectrum(problem).eigenvalues[0]) / 2)
+    pulls = slopes(problem, values, published) * low_spectrum(problem).eigenvalues[0]
+    if not (lag := lag_of(delay, window, MEMORY)).memory:
+        return np.maximum(1, (1 - pulls) / 2)
+
+    def onset(pull: float) -> float:
+        return _first_stable(lambda c: _log_multiplier(1 / c, pull, lag) < 0, pull, lag)
+
+    return np.vectorize(onset, otypes=[float])(pulls)[()]
 
 
-def threshold(problem: Problem, schedule: Floats, criterion: Criterion) -> float:
-    """The c at which the chosen mode's growth over the schedule falls below R (Eq. S15)."""
+def threshold(
+    problem: Problem, schedule: Floats, criterion: Criterion, lag: Lag
+) -> tuple[float, float]:
+    """The c at which the chosen mode's growth over the schedule falls below R (Eq. S15).
+
+    With it comes that mode's period there, at the largest I0.
+    """
     eigenvalues, ipr = _candidates(problem, criterion)
-    values, counts = _pooled(schedule)
+    values, counts = _pooled(schedule, _SLOPES[lag.memory > 0])
     pulls = eigenvalues[:, None] * slopes(problem, values, criterion.published)
     if pulls.min(initial=0) >= -1:
-        return 1.0
+        return 1.0, np.inf
+
+    def choose(c: Floats) -> tuple[Any, Floats]:
+        growth = _log_multiplier(1 / c[:, None, None], pulls, lag) @ counts
+        best = (growth / len(schedule) - criterion.gamma * np.log(ipr)).argmax(axis=1)
+        return best, growth[np.arange(len(c)), best]
 
     def stable(c: Floats) -> Any:
-        growth = _log_multiplier(1 / c[:, None, None], pulls) @ counts
-        scores = growth / len(schedule) - criterion.gamma * np.log(ipr)
-        chosen = growth[np.arange(len(c)), scores.argmax(axis=1)]
-        return chosen * (c if criterion.equal_budget else 1) < np.log(criterion.r)
+        return choose(c)[1] * (c if criterion.equal_budget else 1) < np.log(criterion.r)
 
     if criterion.published:
-        return _published_bisection(stable)
-    return _first_stable(stable, 1 - pulls.min())
+        c_star = _published_bisection(stable)
+    else:
+        c_star = _first_stable(stable, pulls.min(), lag)
+    (mode,), _ = choose(np.array([c_star]))
+    return c_star, float(_periods(lag.roots(1 / c_star, pulls[mode, -1:]))[0])
 
 
-def _first_stable(stable: Callable[[Floats], Any], surely: float) -> float:
-    """The least c from 1 to `surely` that passes. The test need not be monotone."""
-    low, high = 1.0, surely
+def _first_stable(stable: Callable[[Floats], Any], pull: float, lag: Lag) -> float:
+    """The least c that passes, if no mode has a stronger `pull`. The test need not be monotone."""
+    # A mode surely decays if it moves by less than half of itself while a field ages.
+    low, high = 1.0, (1 - pull) * (2 * lag.delay + lag.window) * lag.stride
     for _ in range(3):
-        grid = np.geomspace(low, high, _SCAN)
+        grid = np.geomspace(low, high, _SCANS[lag.memory > 0])
         first = int(np.argmax(stable(grid)))
         if first == 0:
             return low
@@ -188,9 +230,15 @@ def _penalty(gamma: float) -> float:
     return power
 
 
-def _log_multiplier(p: Floats, pull: Floats) -> Floats:
+def _log_multiplier(p: Floats, pull: Floats | float, lag: Lag) -> Any:
     with np.errstate(divide="ignore"):  # a mode that dies in one tick has log G = -inf
-        return np.log(np.abs(1 - p + p * pull))
+        return np.log(np.abs(lag.roots(p, pull)))
+
+
+def _periods(multipliers: Any) -> Floats:
+    with np.errstate(divide="ignore"):
+        periods: Floats = 2 * np.pi / np.abs(np.angle(multipliers))
+    return frozen(periods)
 
 
 def _candidates(problem: Problem, criterion: Criterion) -> tuple[Floats, Floats]:
@@ -204,12 +252,12 @@ def _candidates(problem: Problem, criterion: Criterion) -> tuple[Floats, Floats]
     return spectrum.eigenvalues[keep], spectrum.ipr[keep]
 
 
-def _pooled(schedule: Floats) -> tuple[Floats, Floats]:
+def _pooled(schedule: Floats, most: int) -> tuple[Floats, Floats]:
     """Values of I0, and how many ticks each stands for. The order of ticks leaves G unchanged."""
     values, counts = np.unique(schedule, return_counts=True)
-    if len(values) <= _SLOPES:
+    if len(values) <= most:
         return values, counts.astype(np.float64)
-    groups = np.arange(len(values)) * _SLOPES // len(values)
+    groups = np.arange(len(values)) * most // len(values)
     ticks = np.bincount(groups, counts).astype(np.float64)
     return np.bincount(groups, values * counts) / ticks, ticks
 

@@ -5,24 +5,23 @@ matter are those of K = D^(-1/4) J D^(-1/4), here scaled to a mean square eigenv
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tickbit.model.arrays import Floats, Integers
+from tickbit.model.arrays import Floats, Integers, Singles
 from tickbit.model.matrices import Matrix
 from tickbit.model.problem import Problem
 from tickbit.theory import lanczos
 
-Singles: TypeAlias = NDArray[np.float32]  # ample for a closure, and several times quicker
-
 _BULK_EDGE = 2.1  # a random matrix ends at 2 (Wigner), a finite one a little beyond
-_PROBE_STEPS, _BULK_NODES, _MODE_STEPS = 16, 24, 32
+_BULK_NODES, _MODE_STEPS = 24, 32
 _PROBED_SPINS, _MAX_PROBES = 20_000, 32  # a spectrum's noise falls with spins times probes
 _ONE_MODE = 10  # n overlap^2 of a single mode is chi-squared, and passes this once in 600
 _HALVINGS = 5  # up to 32 groups
+_FEW_ROWS = 8  # SciPy multiplies fewer vectors faster one at a time
 _LOSS = 0.03  # the share of a mode that grouping may lose
 
 
@@ -36,7 +35,8 @@ class Medium:
         The number of spins.
     unit : float
         What couplings and fields are divided by, to keep them in single precision's range.
-    couplings : (sites, sites) array, sparse or dense
+    product : function
+        J times each row of a (rows, sites) array.
     fields, strengths : (sites,) arrays
         h and sqrt(D).
     echoes : (sites,) array
@@ -47,11 +47,13 @@ class Medium:
         The modes outside the bulk. A row's squared length over spins is the number it stands for.
     eigenvalues, weights : arrays
         A quadrature rule for the bulk of the spectrum.
+    unresolved : float
+        The part of the mean square eigenvalue that is neither in the bulk nor in those modes.
     """
 
     n: int
     unit: float
-    couplings: Any
+    product: lanczos.Operator
     fields: Singles
     strengths: Singles
     echoes: Singles
@@ -60,19 +62,21 @@ class Medium:
     collective: Singles
     eigenvalues: Floats
     weights: Floats
+    unresolved: float
 
 
 def medium_of(problem: Problem) -> Medium:
-    """Reduce a problem, with a fixed number of products by J."""
+    """Reduce a problem, with a fixed number of products by J. Single precision is ample here."""
     matrix, n = problem.couplings, problem.n
     strengths, returns = _strengths(matrix)
     unit = float(max(strengths.max(), np.abs(problem.fields).max())) or 1.0
     eigenvalues, weights, collective = _split_spectrum(matrix, strengths, returns)
     bulk, coupled = np.abs(eigenvalues) <= _BULK_EDGE, strengths > 0
+    couplings = _with_data(matrix, _single(matrix.data / unit))
     spins = Medium(
         n,
         unit,
-        sparse.csr_array((_single(matrix.data / unit), matrix.indices, matrix.indptr), (n, n)),
+        _row_product(couplings),
         _single(problem.fields / unit),
         _single(strengths / unit),
         _single(_echoes(strengths, returns) / unit),
@@ -80,13 +84,37 @@ def medium_of(problem: Problem) -> Medium:
         _single(coupled / max(coupled.sum(), 1)),
         _single(collective),
         *_gauss_rule(eigenvalues[bulk], weights[bulk]),
+        _unresolved(eigenvalues[~bulk], weights[~bulk] / weights.sum(), collective, coupled.sum()),
     )
     # Fields give every spin a mean of its own, which no grouping keeps.
-    return spins if problem.fields.any() or not problem.edges else _grouped(spins)
+    return spins if problem.fields.any() or not problem.edges else _grouped(spins, couplings)
 
 
 def _single(values: Any) -> Singles:
     return np.asarray(values, np.float32)
+
+
+def _with_data(matrix: Matrix, data: Any) -> Matrix:
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _row_product(matrix: Matrix) -> lanczos.Operator:
+    """The product with a vector, or with each of several in rows.
+
+    Rows of equal length go together, which halves the time: the processor foresees their ends.
+    """
+    order = np.argsort(np.diff(matrix.indptr), kind="stable")
+    ordered, places = matrix[order], np.empty_like(order)
+    places[order] = np.arange(len(order))
+
+    def product(rows: Any) -> Any:
+        if rows.ndim == 1:
+            return (ordered @ rows).take(places)
+        if len(rows) < _FEW_ROWS:
+            return np.array([product(row) for row in rows])
+        return (ordered @ rows.T).take(places, axis=0).T
+
+    return product
 
 
 def _strengths(matrix: Matrix) -> tuple[Floats, Any]:
@@ -129,23 +157,27 @@ def _split_spectrum(
         collective[:, sites] = vectors.T[outside]
         return values, np.ones(len(sites)), collective
 
-    apply = lanczos.scaled(matrix, scaling)
+    data = matrix.data * scaling[matrix.indices] * np.repeat(scaling, np.diff(matrix.indptr))
+    apply = _row_product(_with_data(matrix, data))
     return *_quadrature(apply, coupled), _collective(apply, coupled)
 
 
 def _quadrature(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """Lanczos quadrature from fixed probes."""
     rng, count = np.random.default_rng(0), np.clip(_PROBED_SPINS // coupled.sum(), 1, _MAX_PROBES)
-    probes = (lanczos.unit(rng.choice([-1.0, 1.0], len(coupled)) * coupled) for _ in range(count))
-    rules = [lanczos.after(apply, probe, _PROBE_STEPS) for probe in probes]
-    values = np.concatenate([rule.values for rule in rules])
-    weights = np.concatenate([rule.vectors[0] ** 2 for rule in rules])
+    probes = rng.choice([-1.0, 1.0], (count, len(coupled))) * coupled
+    # As one long vector, the probes give the rule for their mean spectrum in a single run.
+    start = lanczos.unit(probes.ravel())
+    rule = lanczos.after(lambda v: apply(v.reshape(probes.shape)).ravel(), start, _BULK_NODES)
+    values, weights = rule.values, rule.vectors[0] ** 2
     # K has no trace. Moving the nodes to say so would move the edges, which are already accurate.
     return values, weights * np.exp(-np.average(values, weights=weights) * values.clip(-2, 2))
 
 
 def _gauss_rule(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """A short quadrature rule with the same leading moments."""
+    if len(values) <= _BULK_NODES:
+        return values, weights / weights.sum()
     rule = lanczos.after(values.__mul__, lanczos.unit(np.sqrt(weights)), _BULK_NODES)
     return rule.values, rule.vectors[0] ** 2
 
@@ -160,16 +192,27 @@ def _collective(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> Floats:
     return lanczos.expand(apply, start, vectors * np.sqrt(np.where(counts > _ONE_MODE, counts, 1)))
 
 
-def _grouped(spins: Medium) -> Medium:
+def _unresolved(values: Floats, shares: Floats, collective: Floats, n: int) -> float:
+    """Where the modes outside the bulk crowd, `collective` stands for only some of them.
+
+    The others still carry fresh noise into the fields.
+    """
+    if (modes := n * shares.sum()) <= _ONE_MODE:  # so few may be one that the probes overrate
+        return 0.0
+    return float(shares @ values**2 * max(0, 1 - np.square(collective).sum() / modes))
+
+
+def _grouped(spins: Medium, couplings: Matrix) -> Medium:
     """Merge spins of like strength and like part in each mode, unless that blurs a mode."""
     groups = _like_spins(np.vstack([spins.strengths, spins.collective]))
     if groups is None:
         return spins
     members = sparse.csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
     average = sparse.diags_array(1 / members.sum(axis=0)) @ members.T
+    merged = _single((average @ couplings @ members).toarray())
     return replace(
         spins,
-        couplings=_single((average @ spins.couplings @ members).toarray()),
+        product=lambda rows: rows @ merged.T,
         fields=_single(average @ spins.fields),
         strengths=_single(average @ spins.strengths),
         echoes=_single(average @ spins.echoes),

@@ -1,7 +1,8 @@
 """The oscillation threshold, without simulation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,13 +12,18 @@ from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware
 from tickbit.model.machine import Machine, machine_for, require_c
 from tickbit.model.problem import Problem
-from tickbit.model.schedules import Schedule, tick_count
-from tickbit.theory.dynamic import crossing
-from tickbit.theory.linear import LINEAR_METHODS, PUBLISHED_RANGE, Criterion, threshold
-from tickbit.theory.settings import theory_schedule
+from tickbit.model.protocol import skipped_ticks
+from tickbit.model.schedules import Schedule
+from tickbit.theory import dynamic, linear
+from tickbit.theory.chain import MAX_SPINS
+from tickbit.theory.lag import lag_of
+from tickbit.theory.linear import LINEAR_METHODS, PUBLISHED_RANGE, Criterion
+from tickbit.theory.settings import as_built, horizon, theory_schedule
 from tickbit.theory.spectrum import N_MODES, low_spectrum
 
 METHODS = ("dynamic", *LINEAR_METHODS)
+
+_MODELLED = "delay", "window", "weight_bits"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,11 @@ class Prediction:
         What to know before trusting this prediction, in plain sentences.
     c, c1 : arrays or None
         The predicted C(1) against c. Only the dynamic method gives it.
+    rebound : array or None
+        With it under a delay or a window: how far C(k) rises after a dip, which then decides c*.
+    period : float or None
+        Of the oscillation just below c*, in ticks. None if c* is 1, and for the dynamic method
+        without a delay or a window, where C(1) may be held down by period 2 or by noise.
     update : str
     hardware : Hardware
         As asked for. `notes` names what the method left out of them.
@@ -49,6 +60,8 @@ class Prediction:
     notes: tuple[str, ...]
     c: Floats | None = None
     c1: Floats | None = None
+    rebound: Floats | None = None
+    period: float | None = None
     update: str = "tick-random"
     hardware: Hardware = IDEAL
 
@@ -84,12 +97,13 @@ def predict(
     i0 : number, (ticks,) array, "linear" or "geometric"
         As in `simulate`. The default, a constant `i0_max`, is the paper's.
     ticks : int
-        The horizon T.
+        The horizon T. By default that of `measure`: 40, or more under a delay or a window.
     published : bool
         Use the unstated conventions behind the paper's Table 1 instead of its equations. They
         are not scale-invariant. The paper has no dynamic method, so "ipr" takes its place.
     hardware, update
-        As in `simulate`. The result's `notes` name every part of them that the method ignores.
+        As in `simulate`. Every method takes `delay`, `window` and `weight_bits` into account. The
+        result's `notes` name the other parts, and any order but tick-random, as ignored.
     r : float
         The growth R that makes a mode observable (Eq. 7), for the paper's methods.
     gamma, n_modes
@@ -107,29 +121,45 @@ def predict(
     one_of("method", method, METHODS)
     machine = machine_for(update, hardware)
     require_c(machine, "predict")
-    ticks, published = tick_count(40 if ticks is None else ticks, 1), bool(published)
-    ignored, asked = tuple(_ignored(machine)), (machine.update, machine.hardware)
+    hardware, published = machine.hardware, bool(published)
+    ticks = horizon(ticks, hardware.delay, hardware.window)
     schedule = theory_schedule(problem, i0, ticks, published)
+    built, lag = as_built(problem, hardware), partial(lag_of, hardware.delay, hardware.window)
     linear_method = "ipr" if method == "dynamic" else method
     criterion = Criterion(linear_method, published, r, gamma, n_modes, bool(equal_budget))
-    if method == "dynamic" and not published:
-        if criterion != Criterion(linear_method):
-            raise InputError(
-                "r, gamma, n_modes and equal_budget belong to the paper's methods; "
-                'pass method="spectral" or "ipr"'
-            )
-        c_star, c, c1 = crossing(problem, schedule)
-        return Prediction(c_star, method, published, schedule, ticks, ignored, c, c1, *asked)
-    c_star = threshold(problem, schedule, criterion)
-    notes = tuple(_caveats(problem, method, criterion, c_star)) + ignored
-    return Prediction(c_star, linear_method, published, schedule, ticks, notes, None, None, *asked)
+    result = partial(Prediction, published=published, i0=schedule, ticks=ticks, hardware=hardware)
+    notes = tuple(_ignored(machine))
+    if method != "dynamic" or published:
+        c_star, period = linear.threshold(built, schedule, criterion, lag(linear.MEMORY))
+        notes = *_caveats(built, method, criterion, c_star), *notes
+        seen = period if c_star > 1 else None
+        return result(c_star, linear_method, notes=notes, period=seen, update=update)
+    if criterion != Criterion(linear_method):
+        raise InputError(
+            "r, gamma, n_modes and equal_budget belong to the paper's methods; "
+            'pass method="spectral" or "ipr"'
+        )
+    c_star, curve = dynamic.crossing(built, schedule, lag(dynamic.MEMORY))
+    found = result(c_star, method, notes=notes, c=curve.c, c1=curve.c1, update=update)
+    if not hardware.memory:
+        return found
+    notes = *_memory_caveats(problem, hardware, ticks), *notes
+    seen = float(curve.period[curve.c < c_star][-1]) if c_star > 1 else None
+    return replace(found, notes=notes, rebound=curve.rebound, period=seen)
 
 
 def _ignored(machine: Machine) -> Iterator[str]:
     if machine.update != "tick-random":
-        yield f"This prediction ignores the order {machine.update}, and is for tick-random updates."
-    if flaws := machine.hardware.flaws:
-        yield f"This prediction ignores the hardware's {', '.join(flaws)}."
+        yield f"The theory ignores the order {machine.update}, and is for tick-random updates."
+    if ignored := [name for name in machine.hardware.flaws if name not in _MODELLED]:
+        yield f"The theory ignores the hardware's {', '.join(ignored)}."
+
+
+def _memory_caveats(problem: Problem, hardware: Hardware, ticks: int) -> Iterator[str]:
+    if problem.n <= MAX_SPINS:
+        yield "Under a delay or a window, the dynamic method is rough for so few spins."
+    if ticks - skipped_ticks(ticks) < hardware.longest_lag:
+        yield f"{ticks} ticks may be too few to see a period; the default is {hardware.horizon}."
 
 
 def _caveats(problem: Problem, asked: str, criterion: Criterion, c_star: float) -> Iterator[str]:

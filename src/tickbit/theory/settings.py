@@ -6,8 +6,9 @@ from numpy.typing import ArrayLike
 from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import real_array, real_number
 from tickbit.model.errors import InputError
+from tickbit.model.hardware import Hardware, rounded
 from tickbit.model.problem import Problem, require_problem
-from tickbit.model.schedules import Schedule, c_schedule, i0_schedule
+from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
 
 
 def published_scale(problem: Problem) -> float:
@@ -41,6 +42,19 @@ def theory_schedule(problem: Problem, i0: Schedule, ticks: int, published: bool)
     if published and (i0 is None or isinstance(i0, str)):
         return frozen(schedule * (problem.scale / published_scale(problem)))
     return schedule
+
+
+def horizon(ticks: int | None, delay: int, window: int) -> int:
+    """The ticks observed: by default the paper's 40, stretched as in `measure`."""
+    return tick_count(Hardware(delay=delay, window=window).horizon if ticks is None else ticks, 1)
+
+
+def as_built(problem: Problem, hardware: Hardware) -> Problem:
+    """The problem that the hardware holds, after it has rounded the weights."""
+    if hardware.weight_bits is None:
+        return problem
+    whole, step = rounded(problem, hardware.weight_bits)
+    return Problem.from_ising(whole.couplings * step, whole.fields * step)
 
 
 def constant_i0(problem: Problem, i0: float | None, published: bool = False) -> float:
