@@ -31,8 +31,9 @@ def graph(name, weights):
     return tb.Problem.from_ising(upper + upper.T, rng.normal(size=problem.n))
 
 
-def ours(problem, replicas, threads=1, ticks=TICKS):
-    seconds, _ = timed(tb.simulate, problem, 2.5, "linear", ticks, replicas, threads=threads)
+def ours(problem, replicas, threads=1, ticks=TICKS, **machine):
+    settings = 2.5, "linear", ticks, replicas
+    seconds, _ = timed(tb.simulate, problem, *settings, threads=threads, **machine)
     return problem.n * ticks * replicas / seconds
 
 

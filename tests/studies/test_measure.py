@@ -1,5 +1,7 @@
 import csv
 
+import itertools
+
 import numpy as np
 import pytest
 import reference
@@ -71,3 +73,44 @@ def test_seeds_replay_on_any_number_of_threads():
 def test_bad_settings_are_named(options):
     with pytest.raises(tb.InputError, match=next(iter(options))):
         tb.measure(tb.read("Toy-1"), **options)
+
+
+def slow_rebound(problem, c, delay, ticks, replicas, rng):
+    """From the definitions: the mean C(k) of a delayed machine, and its largest rise."""
+    couplings, states = problem.couplings.toarray(), [rng.choice([-1, 1], (replicas, problem.n))]
+    for tick in range(ticks):
+        up = (1 + np.tanh(problem.i0_max * states[max(0, tick - delay)] @ couplings)) / 2
+        proposal = np.where(rng.random(up.shape) < up, 1, -1)
+        states.append(np.where(rng.random(up.shape) < 1 / c, proposal, states[-1]))
+    late = np.array(states[ticks // 5 :], np.int8)
+    curves = np.array([(late[k:] * late[:-k]).mean(axis=(0, 2)) for k in range(1, 4 * delay + 5)])
+    rises = [later - earlier for earlier, later in itertools.combinations(curves, 2)]
+    steepest = max(rises, key=np.mean)
+    return steepest.mean(), steepest.std() / np.sqrt(replicas)
+
+
+def test_the_threshold_under_a_delay_is_where_a_slow_simulation_stops_rebounding():
+    problem, rng = tb.read("random:n=60,edges=500"), np.random.default_rng(1)
+    found = tb.measure(problem, seed=1, hardware=tb.Hardware(delay=2))
+    assert (found.rule, found.ticks, found.oscillates) == ("rebound", 120, True)
+    for factor, side in ((0.93, 1), (1.07, -1)):
+        rebound, error = slow_rebound(problem, factor * found.c_star, 2, 120, 1000, rng)
+        assert side * (rebound - 0.02) > 3 * error
+
+
+def test_a_counted_order_on_two_spins_may_never_pass():
+    found = tb.measure(tb.Problem.from_maxcut([[0, 1], [1, 0]]), 0, update="random-block", seed=1)
+    assert not found.oscillates
+    assert tb.measure(tb.Problem.from_ising([[0]]), update="round-robin", seed=1).c_star == np.inf
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"update": "colored"}, "colored.* has no c"),
+        ({"hardware": tb.Hardware(delay=20), "ticks": 40}, "too few.*default is 840"),
+    ],
+)
+def test_what_cannot_be_measured_is_refused(given, message):
+    with pytest.raises(tb.InputError, match=message):
+        tb.measure(tb.read("Toy-1"), **given)

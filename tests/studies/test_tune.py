@@ -79,3 +79,46 @@ def test_the_baselines_are_the_other_update_orders():
         mean, error = advice.baselines[update]
         assert abs(mean - cuts.mean()) < 4 * np.hypot(error, cuts.std() / 32)
         assert mean > advice.objective + 4 * error
+
+
+def test_a_delay_raises_the_advice_and_the_replay_repeats_it():
+    problem = tb.read("random:n=200,edges=3000")
+    machine = {"hardware": tb.Hardware(delay=2, input_bits=5), "update": "random-stride"}
+    ideal, late = tb.tune(problem, 200, seed=1), tb.tune(problem, 200, seed=1, **machine)
+    assert late.c > 1.5 * ideal.c
+    replay = tb.simulate(problem, late.c, late.i0, 200, late.replicas, 1, **machine)
+    assert replay.objective.mean() == late.objective
+    assert tb.simulate(problem, ideal.c, late.i0, 200, seed=1, **machine).oscillates
+
+
+def test_one_c_serves_a_workload():
+    problems = {"dense": tb.read("complete:n=100"), "sparse": tb.read("torus:side=12,weights=pm1")}
+    workload = tb.tune(problems, 60, seed=1)
+    dense, sparse = workload.advice
+    assert workload.names == ("dense", "sparse")
+    assert sparse.c < dense.c_range[0]
+
+    def losses(c):
+        runs = [tb.simulate(each, c, "linear", 60, 4096, seed=2) for each in problems.values()]
+        own = [
+            tb.simulate(each, advice.c, "linear", 60, 4096, seed=3).energy.mean()
+            for each, advice in zip(problems.values(), workload.advice, strict=True)
+        ]
+        return 1 - np.array([run.energy.mean() for run in runs]) / own
+
+    assert (np.abs(losses(workload.c) - workload.loss) <= 5 * workload.loss_error + 0.002).all()
+    assert losses(workload.c).max() < losses(sparse.c).max()
+
+
+@pytest.mark.parametrize(
+    ("problems", "given", "message"),
+    [
+        ([], {}, "no problems"),
+        (["demo"], {}, "expected a Problem"),
+        ([tb.read("Toy-1")], {"schedule": True}, "one problem at a time"),
+        (tb.read("Toy-1"), {"update": "sequential"}, "has no c to tune"),
+    ],
+)
+def test_what_cannot_be_tuned_is_refused(problems, given, message):
+    with pytest.raises(tb.InputError, match=message):
+        tb.tune(problems, **given)
