@@ -139,3 +139,28 @@ def test_solve_writes_labels_and_starts_from_them(capsys, tmp_path):
     assert main(["solve", str(graph), "--out", str(graph)]) == 2
     assert main(["solve", str(graph)]) == 0
     assert "Best cut: 2\n" in capsys.readouterr().out
+
+
+def test_advice_for_hardware_replays_on_that_hardware(capsys):
+    machine = ["--delay", "1", "--gain-spread", "0.1", "--update", "random-block"]
+    advice = as_json(capsys, "tune", "planar:n=60", "--ticks", "30", *machine)
+    replay = as_json(capsys, *shlex.split(advice["replay"])[1:])
+    assert np.mean(replay["objective"]) == advice["objective"]
+    assert (replay["update"], replay["hardware"]["delay"]) == ("random-block", 1)
+
+
+def test_tune_takes_a_workload(capsys):
+    arguments = ["tune", "Toy-1", "complete:n=40", "--ticks", "30", "--seed", "1"]
+    workload = as_json(capsys, *arguments)
+    assert workload["names"] == ["Toy-1", "complete:n=40"]
+    assert main(arguments) == 0
+    assert f"Run all of them with c = {workload['c']:g}" in capsys.readouterr().out
+
+
+def test_clamps_go_by_label(capsys, tmp_path):
+    (path := tmp_path / "path.txt").write_text("3 2\n1 2 1\n2 3 1\n")
+    run = as_json(capsys, "simulate", str(path), "--c", "1", "--clamp", "3=-1", "--clamp", "2 = 1")
+    assert {tuple(spins) for spins in run["spins"]} == {(-1, 1, -1)}
+    for word, cause in (("3", "LABEL=VALUE"), ("4=1", "not a spin's label")):
+        assert main(["simulate", str(path), "--clamp", word]) == 2
+        assert cause in capsys.readouterr().err

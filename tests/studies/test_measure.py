@@ -1,5 +1,4 @@
 import csv
-
 import itertools
 
 import numpy as np
@@ -61,7 +60,9 @@ def test_the_papers_grid():
     found = tb.measure(tb.read("demo"), seed=1, protocol="grid")
     np.testing.assert_allclose(found.c, np.arange(1, 5.01, 0.05))
     assert found.c_star == found.c[found.c1 >= 0.5][0]
-    assert found.interval[0] <= tb.measure(tb.read("demo"), seed=1).c_star <= found.interval[1]
+    assert found.interval[0] <= found.c_star <= found.interval[1]
+    exact = tb.measure(tb.read("demo"), seed=2, tolerance=0.003).c_star
+    assert found.interval[0] <= exact <= found.interval[1]
 
 
 def test_seeds_replay_on_any_number_of_threads():

@@ -12,7 +12,7 @@ from tickbit.studies.sampling import BLOCK, Z95, Estimate, Observable, Scan, est
 # therefore below 4, and no rebound lasts beyond 2/REBOUND times the longest lag.
 _SURVEY = [1.0, 1.03, 1.06, *(tenths / 10 for tenths in range(11, 27)), 2.8, 3.0, 3.5, 4.0, 5.0]
 _REBOUND_RATIO = 1.15
-_PAPER_GRID, _PAPER_REPLICAS, _PAPER_T95 = [step / 20 for step in range(20, 101)], 5, 2.776
+_PAPER_GRID, _PAPER_REPLICAS = [step / 20 for step in range(20, 101)], 5
 _SURE = 3.5  # standard errors; the scan makes many comparisons
 _BUDGET = 2e10  # spin-ticks for the refinement; past it the interval stays wider
 _TRIFLE = 1e7  # spin-ticks that take no time to speak of
@@ -30,12 +30,10 @@ class ThresholdSearch:
             count = math.log(2 / REBOUND * hardware.longest_lag, _REBOUND_RATIO) + 2
             self._candidates = [round(_REBOUND_RATIO**step, 2) for step in range(int(count))]
 
-    def on_grid(self) -> tuple[float, float, float]:
-        """c* and its interval, under the paper's protocol."""
-        self._scan.expected_runs = len(_PAPER_GRID)
+    def on_grid(self) -> float:
+        """c* under the paper's protocol."""
         self._scan.run(_PAPER_GRID, _PAPER_REPLICAS)
-        c_star, (low, high) = self._bracket(0)[1], self._bracket(_PAPER_T95)
-        return c_star, min(low, c_star), high
+        return self._bracket(0)[1]
 
     def find(self, tolerance: float) -> tuple[float, float, float]:
         """c* and its interval."""

@@ -9,7 +9,7 @@ from tickbit.model.errors import InputError
 from tickbit.model.hardware import Hardware
 from tickbit.model.machine import machine_for, require_c
 from tickbit.model.problem import Problem
-from tickbit.model.progress import Progress, reporting
+from tickbit.model.progress import Progress, ignore, reporting
 from tickbit.model.protocol import skipped_ticks
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.crossing import ThresholdSearch
@@ -95,7 +95,8 @@ def measure(
         As in `simulate`. The order must be one that has a c.
     protocol : "search" or "grid"
         "search" scans c upwards, then spends its replicas on the first crossing. "grid" is the
-        paper's (Table S1): five runs at each c from 1 to 5 in steps of 0.05.
+        paper's (Table S1): five runs at each c from 1 to 5 in steps of 0.05. Its interval is the
+        search's, stretched to hold its own c*.
     tolerance : float
         The half-width that the search wants for its interval; for the rebound, as a share of c*.
 
@@ -115,7 +116,11 @@ def measure(
     with reporting(progress, "Measuring c*") as report:
         scan = Scan(problem, machine, schedule, (seed, 1), threads, report, expected_runs=24)
         search = ThresholdSearch(scan)
-        c_star, low, high = search.find(tolerance) if protocol == "search" else search.on_grid()
+        c_star, low, high = search.find(tolerance)
+        if protocol == "grid":  # five runs often miss one of C(1)'s two modes, so give no interval
+            scan = Scan(problem, machine, schedule, (seed, 6), threads, ignore, expected_runs=1)
+            c_star = (search := ThresholdSearch(scan)).on_grid()
+            low, high = min(low, c_star), max(high, c_star)
     (c, c1, c1_error), (_, rebound, rebound_error) = scan.curve("c1"), scan.curve("rebound")
     return Threshold(
         c_star=c_star,
