@@ -44,7 +44,7 @@ def model_rates():
 
 
 def contrast():
-    """Geometric ramp, 1,000 ticks, mean final cut. Each graph's parameter is chosen on other runs."""
+    """Geometric ramp, 1,000 ticks, mean final cut. Parameters are chosen on other runs."""
     header("share of the best-known cut", "pSA", "TApSA", "window", "SpSA", "c")
     shares = {}
     for name in POSITIVE + SIGNED:
