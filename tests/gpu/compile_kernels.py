@@ -57,12 +57,15 @@ def compiled_kernels(capability):
 def describe(binary, votes):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "kernel.cubin")).write_bytes(binary.asm["cubin"])
-        command = [triton.knobs.nvidia.cuobjdump.path, "--dump-resource-usage", path]
-        usage = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        tools = triton.knobs.nvidia
+        usage = subprocess.check_output([tools.cuobjdump.path, "-res-usage", path], text=True)
+        command = [tools.nvdisasm.path, "--print-code", path]
+        code = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
     ptx = binary.asm["ptx"]
     return {
         "name": binary.name + {True: " votes", False: " real", None: ""}[votes],
         "target": re.search(r"\.target (sm_\d+)", ptx)[1],
+        "instructions": len(re.findall(r"/\*[0-9a-f]{4}\*/", code)),
         "registers": int(re.search(r"REG:(\d+)", usage)[1]),
         "stack": int(re.search(r"STACK:(\d+)", usage)[1]),
         "shared": binary.metadata.shared,

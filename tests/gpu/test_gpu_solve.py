@@ -14,10 +14,10 @@ pytestmark = pytest.mark.usefixtures("cuda")
 
 
 @pytest.mark.parametrize(("weights", "update"), [("real", "auto"), ("pm1", "tick-random")])
-def test_it_reaches_the_optimum(make_problem, weights, update):
-    problem = make_problem(14, weights, density=0.3)
-    lowest = problem.energy(reference.all_states(14)).min()
-    solution = tb.solve(problem, target=lowest, ticks=100, update=update, seed=1, device="cuda")
+def test_it_reaches_the_best_energy_that_the_cpu_finds(make_problem, weights, update):
+    problem = make_problem(32, weights, density=0.1)  # far too many states to hit by chance
+    lowest = tb.solve(problem, ticks=5000, seed=1).energy
+    solution = tb.solve(problem, target=lowest, ticks=60, update=update, seed=1, device="cuda")
     assert (solution.stopped, solution.replicas) == ("target", 4096)
     assert solution.energy == pytest.approx(lowest)
     assert solution.update == {"auto": "colored"}.get(update, update)
