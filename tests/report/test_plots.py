@@ -116,3 +116,24 @@ def test_theory_plots_show_the_theory(ax):
 def test_bad_input_is_refused(ax, draw, cause):
     with pytest.raises(tb.InputError, match=cause):
         draw(ax)
+
+
+def test_correlations_are_drawn_with_their_period(ax):
+    run = tb.simulate(TOY, 1, seed=1, hardware=tb.Hardware(delay=1))
+    lags, means = plots.correlations(run, ax).lines[0].get_data()
+    assert np.array_equal(lags, np.arange(9))
+    np.testing.assert_allclose(means[1:], run.correlations.mean(axis=0))
+    assert marks(ax)["period 4"] == 4
+
+
+def test_given_the_problem_the_predicted_curve_joins_a_measurement(ax):
+    plots.autocorrelation(tb.measure(TOY, seed=1), ax, problem=TOY)
+    c, c1 = next(line for line in ax.lines if line.get_linewidth() == 2).get_data()
+    np.testing.assert_allclose(c1, theory.predicted_c1(TOY, c))
+
+
+def test_the_rebound_is_drawn_only_where_it_decides(ax):
+    prediction = tb.predict(TOY, hardware=tb.Hardware(window=2))
+    assert np.array_equal(plots.rebound(prediction, ax).lines[1].get_ydata(), prediction.rebound)
+    with pytest.raises(tb.InputError, match="delay or a window"):
+        plots.rebound(tb.predict(TOY), ax)

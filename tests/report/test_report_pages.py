@@ -1,4 +1,5 @@
 import base64
+import dataclasses
 import json
 import re
 import subprocess
@@ -13,6 +14,7 @@ import tickbit as tb
 from tickbit.cli import main
 from tickbit.report import replay
 from tickbit.report.results import write_report
+from tickbit.report.wording import BASELINE_NAMES, describe_threshold
 
 TOY = tb.read("Toy-3")
 
@@ -27,6 +29,11 @@ def figure_texts(path):
     ("arguments", "figures", "headline"),
     [
         ("tune Toy-3 --ticks 20 --seed 1", 4, "Run with c = {c:g}"),
+        ("tune Toy-3 --ticks 20 --seed 1 --delay 1", 4, "Run with c = {c:g}"),
+        ("tune Toy-3 Toy-4 --ticks 20 --seed 1", 2, "Run all of them with c = {c:g}"),
+        ("measure Toy-3 --seed 1 --delay 1", 2, "Oscillation ends at c* = {c_star:.2f}"),
+        ("predict Toy-3 --delay 1 --weight-bits 3", 3, "Predicted c* = {c_star:.2f}"),
+        ("simulate demo --c 2 --seed 1 --delay 1", 5, "The machine oscillates"),
         ("measure Toy-3 --seed 1", 2, "Oscillation ends at c* = {c_star:.2f}"),
         ("predict Toy-3", 3, "Predicted c* = {c_star:.2f}"),
         ("simulate demo --c 1 --seed 1", 4, "The machine oscillates"),
@@ -90,6 +97,39 @@ def test_the_pictures_of_a_small_run_are_of_that_run():
     assert np.array_equal(traced.energy_trace[:, -1], run.energy)
     assert np.array_equal(recorded.history[:, -1], run.spins)
     assert trace_note == history_note == ""
+
+
+def test_the_pictures_are_of_the_same_machine(tmp_path):
+    hardware, clamp = tb.Hardware(delay=2, gain_spread=0.2), {TOY.labels[0]: 1}
+    run = tb.simulate(TOY, 1.5, seed=3, hardware=hardware, clamp=clamp, burn_in=0.5)
+    (_, note), (recorded, _) = replay.recordings(run, None)
+    assert np.array_equal(recorded.history[:, -1], run.spins)
+    assert not note
+    html = write_report(run, tmp_path / "a.html").read_text("utf-8")
+    assert "tick-random updates, delay 2, gain spread 0.2" in html
+    assert "Clamped spins" in html
+
+
+def test_an_order_without_c_shows_none(tmp_path):
+    path = write_report(tb.simulate(TOY, update="colored", seed=1), tmp_path / "a.html")
+    assert "colored updates" in path.read_text("utf-8")
+    assert not re.search("c = |1/c", path.read_text("utf-8") + "".join(figure_texts(path)))
+
+
+def test_advice_shows_its_baselines_and_schedule(tmp_path):
+    advice = tb.tune(TOY, 30, seed=1)
+    advice = dataclasses.replace(advice, c_schedule=np.geomspace(advice.c, 77, 30))
+    path = write_report(advice, tmp_path / "a.html", TOY)
+    assert all(name in path.read_text("utf-8") for name in BASELINE_NAMES.values())
+    assert "raise c to 77" in path.read_text("utf-8")
+    assert "to 77" in figure_texts(path)[1]
+
+
+def test_a_threshold_is_described_by_its_own_rule():
+    threshold = tb.measure(TOY, seed=1, hardware=tb.Hardware(delay=1), tolerance=0.05)
+    for c_star in (threshold.c_star, 1.0, np.inf):
+        text = describe_threshold(dataclasses.replace(threshold, c_star=c_star))
+        assert not re.search(r"C\(1\)|inf", text)
 
 
 def test_large_runs_get_bounded_stand_ins_that_say_so():

@@ -1,13 +1,16 @@
 """The --report option."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 import tickbit as tb
 from tickbit.cli.output import note
 from tickbit.report.destination import page_path
+
+if TYPE_CHECKING:
+    from tickbit.report.results import Result
 
 
 def _check(_: object, path: Path | None) -> None:
@@ -25,7 +28,7 @@ ReportFile = Annotated[
 def save_report(
     path: Path | None,
     problem: "tb.Problem",
-    result: "tb.Advice | tb.Prediction | tb.Run | tb.Threshold",
+    result: "Result",
     threads: int | None = None,
 ) -> None:
     """Write the page, if one was asked for."""

@@ -19,16 +19,21 @@ def recordings(run: Run, threads: int | None) -> tuple[tuple[Run, str], tuple[Ru
     Memory stays bounded whatever the replicas and ticks, and grows with the spins only as a
     history of eight ticks does.
     """
-    again = partial(simulate, run.problem, seed=run.seed, update=run.update, threads=threads)
+    again = partial(
+        simulate,
+        run.problem,
+        seed=run.seed,
+        update=run.update,
+        hardware=run.hardware,
+        threads=threads,
+        clamp=run.clamp,
+        burn_in=run.burn_in,
+    )
     fits = run.problem.n * (run.ticks + 1) <= _RECORDED_SPINS and run.ticks <= _TRACED_TICKS
     twin = run
     if run.energy_trace is None or (run.history is None and fits):
-        c, i0, replicas = (
-            run.c[:_TRACED_TICKS],
-            run.i0[:_TRACED_TICKS],
-            min(run.replicas, _REPLICAS),
-        )
-        twin = again(c, i0, len(c), replicas, trace=True, history=fits)
+        c, i0 = run.c[:_TRACED_TICKS], run.i0[:_TRACED_TICKS]
+        twin = again(c, i0, len(c), min(run.replicas, _REPLICAS), trace=True, history=fits)
     stand_in = twin, _relation(twin, run)
     traces = stand_in if run.energy_trace is None else (run, "")
     if run.history is not None:
