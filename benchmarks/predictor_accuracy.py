@@ -1,7 +1,8 @@
 """The error of each predictor of c* against `measure`.
 
 Targets for the dynamic method: a mean absolute error of at most 0.025 and a worst of 0.1 on G-set
-and its look-alikes, and a mean of at most 0.05 on every other group.
+and its look-alikes, and a mean of at most 0.05 on every other group. The groups delay and window
+have no target, and since their c* grows with the memory, their errors are shares of it.
 
     python benchmarks/predictor_accuracy.py [--each] [--download] [GROUP ...]
 
@@ -196,6 +197,23 @@ def other_settings():
         yield f"{name}, I0 {i0}, {ticks} ticks", problem, {"i0": scaled, "ticks": ticks}
 
 
+def with_memory(*machines):
+    """Only the first four problems are of kinds that guided the method's extension to memory."""
+    problems = {
+        "random": generators.random(800, 16000, seed=SEED),
+        "random pm1": generators.random(800, 8000, weights="pm1", seed=SEED),
+        "planar": generators.planar(800, 2, seed=SEED),
+        "torus pm1": generators.torus(26, weights="pm1", seed=SEED),
+        "gaussian": generators.random(600, 3000, weights="gaussian", seed=SEED),
+        "geometric": geometric(600, 12, SEED),
+        "bipartite": cut(nx.bipartite.random_graph(200, 400, 0.06, SEED)),
+        "independent set": independent_set(generators.random(400, 3000, seed=SEED)),
+    }
+    for (name, problem), (delay, window) in product(problems.items(), machines):
+        hardware = tb.Hardware(delay=delay, window=window)
+        yield f"{name}, delay {delay}, window {window}", problem, {"hardware": hardware}
+
+
 def errors(cases, each):
     for name, problem, settings in cases:
         measured = tb.measure(problem, **settings, seed=1, threads=1, progress=False).c_star
@@ -203,6 +221,8 @@ def errors(cases, each):
             tb.predict(problem, method, published=published, **settings).c_star - measured
             for method, published in PREDICTORS.values()
         ]
+        if "hardware" in settings:
+            row = np.divide(row, measured)
         if each:
             print(f"  {name:40} {measured:.3f} ", *(f"{error:+.3f}" for error in row), flush=True)
         yield row
@@ -216,6 +236,8 @@ def main():
         "structured": structured,
         "held-out": held_out,
         "settings": other_settings,
+        "delay": lambda: with_memory((1, 1), (2, 1), (4, 1), (10, 1)),
+        "window": lambda: with_memory((0, 2), (0, 3), (1, 2), (3, 6)),
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))

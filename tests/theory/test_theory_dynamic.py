@@ -37,7 +37,8 @@ def test_errors_on_generated_families():
         generators.torus(20, weights="pm1", seed=5),
         generators.planar(500, 2, seed=5),
         generators.planar(4200, 2, seed=5),  # a lone path
-        generators.complete(40),
+        tb.Problem.from_maxcut(nx.watts_strogatz_graph(600, 14, 0.3, 5)),  # crowded modes
+        tb.Problem.from_maxcut(nx.gnp_random_graph(40, 0.95, 5)),
         tb.Problem.from_maxcut(nx.complete_bipartite_graph(20, 24)),  # two modes compete
     ]
     errors = [error(problem) for problem in problems]
@@ -64,6 +65,15 @@ def test_a_handful_of_spins_is_exact(n):
     problem = tb.Problem.from_ising(upper + upper.T, rng.normal(size=n))
     expected = [mean_c1(problem, c, 0.8) for c in (1, 1.3, 4)]
     np.testing.assert_allclose(theory.predicted_c1(problem, [1, 1.3, 4], 0.8), expected)
+
+
+@pytest.mark.parametrize(("n", "coupling", "field"), [(11, -1, 0), (12, -1, 0.7), (75, 0.02, 0)])
+@pytest.mark.parametrize("i0", [None, "linear"])
+def test_a_complete_graph_with_one_weight_is_exact(n, coupling, field, i0):
+    problem = tb.Problem.from_ising(coupling * (1 - np.eye(n)), np.full(n, field))
+    for c in (1.1, 2.2):
+        c1 = tb.simulate(problem, c, i0, replicas=4096, seed=1).c1
+        assert abs(theory.predicted_c1(problem, c, i0) - c1.mean()) <= 5 * c1.std() / 64 + 1e-4
 
 
 def test_uncoupled_spins_are_exact_at_any_size():

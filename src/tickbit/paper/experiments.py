@@ -8,6 +8,7 @@ import numpy as np
 
 import tickbit as tb
 from tickbit import theory
+from tickbit.model.protocol import CRITERION
 
 Row: TypeAlias = dict[str, Any]
 
@@ -111,7 +112,7 @@ class Experiments:
         found = np.full(REPEATS, np.inf)
         for c in _GRID:
             c1 = self._run(c, REPEATS * _PAPER_RUNS).c1.reshape(REPEATS, -1).mean(axis=1)
-            found[(c1 >= 0.5) & np.isinf(found)] = c
+            found[(c1 >= CRITERION) & np.isinf(found)] = c
             if np.isfinite(found).all():
                 break
         return list(found)

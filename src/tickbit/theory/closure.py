@@ -157,7 +157,7 @@ def _respond(
     spread = np.maximum(total - reaction * shared, _TINY)
     echo = reaction[:, None] * medium.echoes
     rest: Any = centre - echo * means
-    blur: Singles = np.pi / 2 * spread[:, None] * medium.strengths**2
+    blur: Any = np.pi / 2 * spread[:, None] * medium.strengths**2
     width = blur + np.float32(temperature) ** 2
     precision = np.reciprocal(width)
     sharpness, cubic = np.sqrt(precision), _ERF_CUBIC * (blur * precision) ** 2

@@ -15,7 +15,7 @@ from tickbit.model.arrays import Floats, frozen
 from tickbit.model.checks import one_of, real_number, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
-from tickbit.model.schedules import Schedule, c_schedule
+from tickbit.model.schedules import Schedule, c_schedule, tick_count
 from tickbit.theory.gains import slopes
 from tickbit.theory.lag import NO_LAG, Lag, lag_of
 from tickbit.theory.settings import (
@@ -124,7 +124,7 @@ def log_growth(
 
     `c` and `i0` are constant or per tick. The oscillation is observable if log G >= log R.
     """
-    ticks = horizon(ticks, 0, 1)
+    ticks = tick_count(ticks, 1)
     p, schedule = 1 / c_schedule(c, ticks), theory_schedule(problem, i0, ticks, published)
     values, places = np.unique(schedule, return_inverse=True)
     pull = slopes(problem, values, published)[places] * low_spectrum(problem).eigenvalues[0]
