@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from pandas.testing import assert_frame_equal
@@ -90,41 +91,55 @@ def test_without_dask_there_is_a_hint(monkeypatch, capsys):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The address of a scheduler on loopback, its process, and those of its two workers."""
+    """The address of a scheduler on loopback, its process, and a way to start a worker."""
     pytest.importorskip("distributed")
     file = tmp_path / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = ["worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path]
     with ExitStack() as stack:
-        children = []
-        for words in (["scheduler", "--port", "0"], worker, worker):
+
+        def start(*words):
             command = [sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", file]
-            children.append(stack.enter_context(subprocess.Popen(command)))
-            stack.callback(children[-1].kill)
+            child = stack.enter_context(subprocess.Popen(command))
+            stack.callback(child.kill)
+            return child
+
+        scheduler = start("scheduler", "--port", "0")
         while not (file.exists() and file.read_text().endswith("}")):
-            assert children[0].poll() is None
+            assert scheduler.poll() is None
             time.sleep(0.05)
-        yield json.loads(file.read_text())["address"], *children
+        worker = "worker", "--nthreads", "1", "--no-nanny", "--local-directory", tmp_path
+        yield json.loads(file.read_text())["address"], scheduler, partial(start, *worker)
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_same_table(cluster, plain, capsys):
+def test_a_dask_cluster_that_loses_workers_gives_the_same_table(cluster, plain, capsys):
     from distributed import Client
 
-    address, _, *workers = cluster
+    address, scheduler, start_worker = cluster
+    workers, deadline = [start_worker(), start_worker()], time.monotonic() + 120
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
-        busy = []
 
-        def kill_a_busy_worker(share):
-            if share > 0 and not busy and all(map(len, client.processing().values())):
-                busy.append(share)
-                workers[0].kill()
+        def kill_one(share):
+            assert time.monotonic() < deadline
+            if 0 < share < 1 and len(workers) == 2 and all(client.processing().values()):
+                workers.pop().kill()
 
-        assert_same(tb.sweep(**GRID, executor=client, progress=kill_a_busy_worker), plain)
-        assert busy[0] < 1
-        assert len(client.nthreads()) == 1
+        assert_same(tb.sweep(**GRID, executor=client, progress=kill_one), plain)
+        assert len(workers) == len(client.nthreads()) == 1
+
+        def replace_the_last(share):  # as when a cluster's jobs all reach their time limit
+            assert time.monotonic() < deadline
+            if 0 < share < 1 and workers:
+                workers.pop().kill()
+                start_worker()
+
+        assert_same(tb.sweep(**GRID, executor=client, progress=replace_the_last), plain)
+        assert not workers
 
     arguments = ["demo", "--c", "1:4:0.05", "--seed", "3", "--scheduler", address, "--json"]
     assert main(["sweep", *arguments]) == 0
     rows = json.loads(capsys.readouterr().out)["table"]
     assert [row["c1"] for row in rows] == plain.c1[:61].tolist()
+
+    with pytest.raises(ConnectionError, match="the Dask cluster failed"):
+        tb.sweep(**GRID, executor=address, progress=lambda share: scheduler.kill())

@@ -3,6 +3,7 @@
 Commands reach the library through the lazy top-level package, so `--help` imports none of it.
 """
 
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -50,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     # Idle BLAS threads spin, on the cores that the engine's own threads need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names may not fit the locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         status = command(*bound.args, **bound.kwargs)

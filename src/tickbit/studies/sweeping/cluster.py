@@ -31,8 +31,22 @@ def connected(address: str) -> Iterator[Any]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
+    with _without_tracebacks(logging.getLogger("distributed.client")), client:
         yield client
+
+
+@contextmanager
+def _without_tracebacks(logger: logging.Logger) -> Iterator[None]:
+    """A client that has lost its scheduler logs one as it closes, though the loss is reported."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 class ClusterPool:
@@ -66,7 +80,8 @@ class ClusterPool:
             warnings.filterwarnings("ignore", "Sending large graph")
             if self._problem[0] != batch.digest:
                 # A task, since data from `scatter` would be lost with the worker that holds it.
-                self._problem = batch.digest, self._client.submit(_hold, problem, **place)
+                # It has no place: a placed task that outlives all workers is never run again.
+                self._problem = batch.digest, self._client.submit(_hold, problem, pure=False)
             future = self._client.submit(_compute, self._problem[1], _Sealed(batch), **place)
         self._places[future.key] = worker
         return future
@@ -102,8 +117,9 @@ def _failures() -> Iterator[None]:
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
 
+    lost = CancelledError, ClosedClientError, KilledWorker, OSError
     try:
         yield
-    except (CancelledError, ClosedClientError, KilledWorker, OSError) as error:
+    except (*lost, ImportError, RuntimeError) as error:  # the last two, where tickbit is missing
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise ConnectionError(f"the Dask cluster failed: {cause}") from error
