@@ -11,7 +11,7 @@ MACHINES = [(1, 1), (3, 1), (0, 3), (2, 2)]
 DENSE = generators.random(400, 8000, seed=7)
 GLASS = generators.random(400, 3000, weights="pm1", seed=7)
 PAIR = tb.Problem.from_maxcut([[0, 1], [1, 0]])
-COMPLETE = generators.complete(400)
+COMPLETE = generators.complete(1000)
 
 
 def pull_of(problem, i0):
