@@ -3,7 +3,7 @@
 Targets: the IPR boundary of G1 over 25 values of I0 in about 0.1 s; the dynamic prediction no
 slower than `measure` from 5,000 spins; any prediction on a million spins in a minute and 1 GB.
 
-    python benchmarks/theory_speed.py [boundary] [measure] [million]
+    python benchmarks/theory_speed.py [boundary] [measure] [tune] [million]
 
 G-set graphs are taken from the folder TICKBIT_DATA, and skipped if they are not in it.
 """
@@ -19,6 +19,7 @@ from predictor_accuracy import geometric, gset
 
 import tickbit as tb
 from tickbit import generators, theory
+from tickbit.theory.predict import METHODS
 
 
 def with_fields(problem):
@@ -67,6 +68,18 @@ def measure():
         print(f"{name:20} {problem.n:7} {ours:7.3f} s {theirs:7.3f} s {ours / theirs:6.2f}")
 
 
+def tune():
+    """What the three predictions add to `tune`."""
+
+    def predict_all(problem):
+        return [tb.predict(problem, method) for method in METHODS]
+
+    for name, problem in {"demo": tb.read("demo"), "planar": generators.planar(800, 2)}.items():
+        ours = seconds(predict_all, problem)
+        whole = seconds(tb.tune, problem, seed=1, threads=1, progress=False)
+        print(f"Predictions for {name}, 800 spins: {ours:.3f} s of tune's {whole:.3f} s")
+
+
 def million_case(name, method):
     elapsed = seconds(tb.predict, MILLION[name](), method, repeats=1)
     unit = 1 if sys.platform == "darwin" else 1024
@@ -86,6 +99,6 @@ def million():
 
 
 if __name__ == "__main__":
-    parts = {"boundary": boundary, "measure": measure, "million": million}
+    parts = {"boundary": boundary, "measure": measure, "tune": tune, "million": million}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -9,7 +9,7 @@ from tickbit.theory.medium import Medium
 
 _PATH_SITES = 2**14  # paths times sites
 _FEWEST_PATHS = 4
-_PATH_SPINS, _WANTED_PATHS = 2**16, (16, 256)  # the fewer spins, the louder a mode's noise
+_PATH_SPINS, _WANTED_PATHS = 2**16, (32, 256)  # the fewer spins, the louder a mode's noise
 _MEDIAN_SIZE = NormalDist().inv_cdf(0.75)  # of a standard normal number
 
 
