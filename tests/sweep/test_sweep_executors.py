@@ -89,6 +89,13 @@ def test_without_dask_there_is_a_hint(monkeypatch, capsys):
     assert capsys.readouterr().err.splitlines()[-1].endswith('pip install ".[dask]"')
 
 
+@pytest.mark.parametrize("address", ["", "127.0.0.1", "tpc://127.0.0.1:8786"])
+def test_a_malformed_address_is_refused(address):
+    pytest.importorskip("distributed")
+    with pytest.raises(tb.InputError, match=r"empty|missing port|unknown address scheme"):
+        tb.sweep("Toy-1", executor=address)
+
+
 @pytest.fixture
 def cluster(tmp_path):
     """The address of a scheduler on loopback, its process, and a way to start a worker."""

@@ -155,17 +155,18 @@ def _say_json(result: "tb.Sweep") -> None:
 def _describe(result: "tb.Sweep") -> None:
     from tickbit.report import sweep_wording as wording  # loads pandas
 
-    settings, front = result.losses(), result.cheapest()
+    settings = result.losses()
     varied, is_short = wording.varied_axes(settings), len(result.table) <= _ROWS
     say("\nThe mean final objective:" if is_short else "\nThe best point of each problem:", "bold")
     points = result.table if is_short else wording.best_points(result)
     _say_columns(wording.point_cells(points.head(_ROWS), varied), len(points))
-    if len(front):
-        say(f"\nThe cheapest settings {wording.describe_goal(result)}:", "bold")
-    else:
-        say(f"\nNo setting stays {wording.describe_goal(result)}. The closest:", "bold")
-        front = settings.nsmallest(3, "loss")
-    _say_columns(wording.setting_cells(front.head(_ROWS), varied, result), len(front))
+    if varied or result.reference != "best":  # a lone setting is its own best
+        if len(front := result.cheapest()):
+            say(f"\nThe cheapest settings {wording.describe_goal(result)}:", "bold")
+        else:
+            say(f"\nNo setting stays {wording.describe_goal(result)}. The closest:", "bold")
+            front = settings.nsmallest(3, "loss")
+        _say_columns(wording.setting_cells(front.head(_ROWS), varied, result), len(front))
     reused = f", {result.reused:,} of them already there" if result.reused else ""
     say(f"\n{len(result.table):,} point(s){reused}. Seed {result.seed}.", "dim")
     if result.out:

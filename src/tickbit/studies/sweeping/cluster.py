@@ -23,11 +23,13 @@ def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at this address."""
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise InputError('a scheduler needs the dask extra: pip install ".[dask]"') from None
     if not address.strip():  # Dask would fall back on its configuration, or on any port
         raise InputError("the scheduler's address is empty")
     try:
+        resolve_address(address)  # a client that fails on a malformed one hangs as it closes
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
