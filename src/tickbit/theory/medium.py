@@ -48,7 +48,7 @@ class Medium:
     eigenvalues, weights : arrays
         A quadrature rule for the bulk of the spectrum.
     unresolved : float
-        The part of the mean square eigenvalue that is neither in the bulk nor in those modes.
+        The part of the mean square eigenvalue that is neither in the bulk nor along those modes.
     """
 
     n: int
@@ -193,13 +193,13 @@ def _collective(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> Floats:
 
 
 def _unresolved(values: Floats, shares: Floats, collective: Floats, n: int) -> float:
-    """Where the modes outside the bulk crowd, `collective` stands for only some of them.
+    """Where the modes outside the bulk crowd, `collective` spans only a few of their directions.
 
     The others still carry fresh noise into the fields.
     """
     if (modes := n * shares.sum()) <= _ONE_MODE:  # so few may be one that the probes overrate
         return 0.0
-    return float(shares @ values**2 * max(0, 1 - np.square(collective).sum() / modes))
+    return float(shares @ values**2 * max(0, 1 - len(collective) / modes))
 
 
 def _grouped(spins: Medium, couplings: Matrix) -> Medium:
