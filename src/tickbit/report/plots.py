@@ -278,7 +278,7 @@ def _against_c(
     assert curve.c is not None
     c, values = curve.c, getattr(curve, name)
     if isinstance(curve, Threshold):
-        _points(ax, c, values, getattr(curve, f"{name}_error"))
+        _points(ax, c, values, getattr(curve, f"{name}_error"), joined=problem is None)
     if problem is not None:
         built, lag = _as_modelled(problem, curve.hardware)
         points = int(np.clip(_CURVE_WORK / (problem.n * curve.ticks + 1), *_CURVE_POINTS))
@@ -290,9 +290,12 @@ def _against_c(
     _scale_c(ax, c[-1])
 
 
-def _points(ax: Axes, c: ArrayLike, means: ArrayLike, errors: ArrayLike) -> None:
+def _points(
+    ax: Axes, c: ArrayLike, means: ArrayLike, errors: ArrayLike, joined: bool = True
+) -> None:
     bars = Z95 * np.asarray(errors)
-    ax.plot(c, means, color=BLUE, alpha=0.4)  # faint, since nothing was measured between points
+    if joined:  # faintly, since nothing was measured between points
+        ax.plot(c, means, color=BLUE, alpha=0.4)
     ax.errorbar(c, means, bars, fmt="o", color=BLUE, markersize=4, zorder=3)
 
 
