@@ -113,8 +113,8 @@ def test_one_c_serves_a_workload():
 @pytest.mark.parametrize(
     ("problems", "given", "message"),
     [
-        ([], {}, "no problems"),
-        (["demo"], {}, "expected a Problem"),
+        ([], {}, "problems"),
+        ([np.eye(2)], {}, "expected a Problem"),
         ([tb.read("Toy-1")], {"schedule": True}, "one problem at a time"),
         (tb.read("Toy-1"), {"update": "sequential"}, "has no c to tune"),
     ],

@@ -44,7 +44,7 @@ class Differences(NamedTuple):
 
 
 @inline
-def spread(bit: int) -> Vector:
+def spread(bit: Index) -> Vector:
     """A vector whose bits all equal the lowest bit of `bit`."""
     return full(WORDS, np.uint64(-(np.int64(bit) & 1)))
 

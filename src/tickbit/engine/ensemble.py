@@ -55,8 +55,8 @@ class Ensemble:
     @property
     def progress(self) -> float:
         """The share of the work that has begun."""
-        tasks = (self.settings.ticks + 1) * self.layout.segments
-        return float(self._counters[:, CLAIMED].mean()) / tasks
+        tasks = (self.settings.ticks + 1) * self._streams.shape[1] * self.blocks
+        return float(sum(self._counters[:, CLAIMED].tolist()) / tasks)
 
     def record(self) -> Record:
         flips = self.flips.swapaxes(0, 1).reshape(self.flips.shape[1], -1)

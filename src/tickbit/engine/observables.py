@@ -40,8 +40,8 @@ def uneven_rates(p: Floats, spread: float) -> tuple[Floats, float]:
 
 def steepest_rebound(curve: Floats) -> tuple[int, int]:
     """The places of the dip and of the later peak between which a curve rises most."""
-    peak = int(np.argmax(curve - np.minimum.accumulate(curve)))
-    return int(np.argmin(curve[: peak + 1])), peak
+    peak = int((curve - np.minimum.accumulate(curve)).argmax())
+    return int(curve[: peak + 1].argmin()), peak
 
 
 def first_peak(curve: Floats, rise: float) -> int:

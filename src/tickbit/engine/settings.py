@@ -35,7 +35,7 @@ class Settings:
     def ticks(self) -> int:
         return len(self.c)
 
-    @property
+    @cached_property
     def skipped(self) -> int:
         """Ticks that the burn-in leaves out."""
         return skipped_ticks(self.ticks, self.burn_in)

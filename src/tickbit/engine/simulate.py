@@ -148,7 +148,7 @@ def records(
     first = batch[0]
     kept = " with their history" if first.history else " with traces" * first.trace
     require_memory(
-        sum(footprint(problem, settings) for settings in batch),
+        footprint(problem, first),
         f"{first.replicas:,} replicas of {problem.n:,} spins over {first.ticks:,} ticks{kept}",
     )
     if first.machine.device == "cuda":

@@ -16,15 +16,16 @@ from tickbit.model.checks import seed_or_fresh
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import Hardware
 from tickbit.model.machine import Machine, machine_for, require_c
-from tickbit.model.problem import Problem
+from tickbit.model.problem import Problem, require_problem
 from tickbit.model.progress import Progress, Report, between, reporting
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.ladder import Ladder
 from tickbit.studies.measure import Threshold, measure
-from tickbit.studies.sampling import BLOCK, Scan, estimate, require_spins, whole_blocks
+from tickbit.studies.naming import named_problems
+from tickbit.studies.sampling import BLOCK, Scan, estimate, whole_blocks
 from tickbit.studies.shaping import shape
 from tickbit.studies.solver.cooling import shares
-from tickbit.studies.workload import Workload, WorkloadAdvice, named_problems, serve_all
+from tickbit.studies.workload import Workload, WorkloadAdvice, serve_all
 from tickbit.theory.predict import METHODS, predict
 
 _BASELINES = "synchronous", "colored", "sequential"
@@ -141,9 +142,9 @@ def tune(  # type: ignore[misc]
     True
     """
     is_workload = isinstance(problem, list | tuple | Mapping)
-    names, problems = zip(*named_problems(problem if is_workload else [problem]), strict=True)
-    for each in problems:
-        require_spins(each)
+    if not is_workload:
+        require_problem(problem)
+    problems = named_problems(problem if is_workload else [problem])
     require_c(machine := machine_for(update, hardware, None, device), "tune")
     if is_workload and schedule:
         raise InputError("schedules are designed for one problem at a time, not for a workload")
@@ -152,12 +153,12 @@ def tune(  # type: ignore[misc]
     with reporting(progress, "Tuning") as report:
         found = [
             _advise(each, machine, ticks, i0, bool(schedule), seed, threads, between(report, *span))
-            for each, span in zip(problems, pairwise(ends), strict=True)
+            for each, span in zip(problems.values(), pairwise(ends), strict=True)
         ]
         if not is_workload:
             return found[0][0]
         advice, ladders = zip(*found, strict=True)
-        return serve_all(names, advice, ladders, between(report, ends[-1], 1))
+        return serve_all(list(problems), advice, ladders, between(report, ends[-1], 1))
 
 
 def _advise(

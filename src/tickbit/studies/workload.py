@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from tickbit.model.arrays import Floats, frozen
-from tickbit.model.errors import InputError
-from tickbit.model.problem import Problem, require_problem
+from tickbit.model.problem import Problem
 from tickbit.model.progress import Report, ignore
 from tickbit.studies.ladder import Ladder, common_c
 from tickbit.studies.sampling import estimate
@@ -78,19 +77,3 @@ def serve_all(
     return WorkloadAdvice(
         c, 1 / c, (*names,), objective, errors, loss, loss_errors, (*advice,), ticks, seed
     )
-
-
-def named_problems(problems: Any) -> list[tuple[str, Problem]]:
-    """Each problem with its key, else the name that it was read under, else its place."""
-    if isinstance(problems, Mapping):
-        pairs = [(str(name), problem) for name, problem in problems.items()]
-    else:
-        pairs = [("", problem) for problem in problems]
-    if not pairs:
-        raise InputError("there are no problems")
-    for _, problem in pairs:
-        require_problem(problem)
-    return [
-        (name or (problem.origin.name if problem.origin else f"problem {place}"), problem)
-        for place, (name, problem) in enumerate(pairs, 1)
-    ]

@@ -1,21 +1,19 @@
 """`sweep`'s arguments as lists of checked values, each of which is listed once."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import count, product
+from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from tickbit.formats.axes import NamedSchedule, listed
-from tickbit.formats.read import read
+from tickbit.formats.axes import NamedSchedule
 from tickbit.model.checks import real_number
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware, hardware_or_ideal
 from tickbit.model.problem import Problem
 from tickbit.model.schedules import c_schedule, i0_schedule, tick_count
-from tickbit.studies.sampling import require_spins
+from tickbit.studies.naming import distinct
 
 # A value of c or I0. None is no c, or each problem's i0_max; text is the name of a ramp.
 Level: TypeAlias = float | str | NamedSchedule | None
@@ -23,21 +21,10 @@ Level: TypeAlias = float | str | NamedSchedule | None
 _DEFAULT_TICKS = 40
 
 
-def named_problems(given: object) -> dict[str, Problem]:
-    """The problems, read if need be, under names that differ."""
-    sources = listed("problems", list(given.values()) if isinstance(given, Mapping) else given)
-    problems = [read(each) if isinstance(each, str | os.PathLike) else each for each in sources]
-    for problem in problems:
-        require_spins(problem)
-    names = [problem.origin.name if problem.origin else "problem" for problem in problems]
-    names = _distinct(map(str, given) if isinstance(given, Mapping) else names)
-    return dict(zip(names, problems, strict=True))
-
-
 def levels(name: str, values: list[Any], problem: Problem) -> list[Level]:
     """The values of the axis "c" or "i0"."""
     schedules = [value for value in values if isinstance(value, NamedSchedule)]
-    names = _distinct(schedule.name for schedule in schedules)
+    names = distinct(schedule.name for schedule in schedules)
     renamed = {old: replace(old, name=new) for old, new in zip(schedules, names, strict=True)}
     found: list[Level] = []
     for value in values:
@@ -83,14 +70,3 @@ def device_models(bases: list[Any], axes: Mapping[str, list[Any]]) -> list[Hardw
     # Without bits, every range is the same machine.
     models = [m if m.input_bits else replace(m, input_range=IDEAL.input_range) for m in models]
     return list(dict.fromkeys(models))
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    found: dict[str, None] = {}
-    repeats: dict[str, count[int]] = {}
-    for name in names:
-        free = name
-        while free in found:
-            free = f"{name} ({next(repeats.setdefault(name, count(2)))})"
-        found[free] = None
-    return list(found)

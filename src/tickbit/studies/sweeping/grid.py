@@ -15,7 +15,8 @@ from tickbit.model.checks import whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.machine import ORDERS_WITH_C, Machine, machine_for
 from tickbit.model.problem import Problem
-from tickbit.studies.sweeping.axes import Level, device_models, levels, named_problems, tick_counts
+from tickbit.studies.naming import named_problems
+from tickbit.studies.sweeping.axes import Level, device_models, levels, tick_counts
 
 _SEED_BYTES = 6  # a spreadsheet rounds numbers of more than 15 digits
 
