@@ -58,6 +58,8 @@ def chance_up(inputs, hardware):
     levels = np.linspace(-hardware.input_range, hardware.input_range, 2**hardware.input_bits)
     distances = np.abs(inputs[..., None] - levels)
     nearest = distances < distances.min(axis=-1, keepdims=True) + 1e-12
+    if 0 < np.abs(inputs).max() < 1e-12:  # these are small, but no ties
+        nearest &= levels * np.sign(inputs[..., None]) > 0
     return (nearest * (1 + np.tanh(levels)) / 2).sum(axis=-1) / nearest.sum(axis=-1)
 
 
@@ -178,7 +180,7 @@ def test_a_model_near_its_neutral_setting_follows_the_ideal_chain(hardware):
 
 def test_neutral_hardware_gives_the_same_bits_as_none():
     problem = tb.read("demo")
-    ideal, neutral = (tb.simulate(problem, seed=1, hardware=h) for h in (None, H(input_range=1)))
+    ideal, neutral = (tb.simulate(problem, seed=1, hardware=h) for h in (None, H()))
     assert np.array_equal(ideal.spins, neutral.spins)
 
 
@@ -195,7 +197,7 @@ def test_a_zero_field_is_a_fair_tie(weight, more, stray):
     assert reference.counts_agree((run.spins[:, 0] > 0).sum(), 20_000, 0.5)
 
 
-@pytest.mark.parametrize("i0", [0.02, 0.5, 1e30])
+@pytest.mark.parametrize("i0", [0, 1e-50, 0.02, 0.5, 1e30])
 @pytest.mark.parametrize("hardware", [H(input_bits=4), H(window=3, delay=1)], ids=repr)
 def test_hubs_keep_the_law(i0, hardware):
     rng = np.random.default_rng(5)
@@ -262,6 +264,8 @@ def test_the_verdict_tells_oscillation_from_noise(update, hardware):
         ({"clamp": {"nobody": 1}}, "'nobody' is not a spin's label"),
         ({"clamp": {1: 0}}, "must be -1 or 1"),
         ({"clamp": [1]}, "dictionary"),
+        ({"hardware": H(input_range=2)}, "input_range has no meaning"),
+        ({"trace": "no"}, "trace must be True or False"),
         ({"lags": 1}, "lags must be at least 2"),
     ],
 )
@@ -287,3 +291,8 @@ def test_all_spins_may_be_clamped():
     run = tb.simulate(problem, clamp={"a": 1, "b": 0}, hardware=H(3), update="random-block")
     assert (run.spins == [1, -1]).all()
     assert (run.objective == 1).all()
+
+
+def test_frozen_spins_do_not_oscillate_with_the_schedule():
+    problem = tb.Problem.from_ising(np.zeros((50, 50)), np.ones(50))
+    assert not tb.simulate(problem, np.tile([1, 10], 100), 100, 200, seed=1).oscillates

@@ -115,3 +115,20 @@ def test_a_counted_order_on_two_spins_may_never_pass():
 def test_what_cannot_be_measured_is_refused(given, message):
     with pytest.raises(tb.InputError, match=message):
         tb.measure(tb.read("Toy-1"), **given)
+
+
+def test_the_threshold_of_a_counted_order_is_the_edge_of_a_step():
+    problem, order = tb.read("random:n=40,edges=200"), {"update": "random-stride"}
+    means = {
+        count: tb.simulate(problem, 40 / count, replicas=20_000, seed=1, **order).c1.mean()
+        for count in range(22, 30)
+    }
+    edge = 40 / (max(count for count, mean in means.items() if mean >= 0.5) + 0.5)
+    intervals = [tb.measure(problem, seed=seed, **order).interval for seed in range(6)]
+    assert sum(low - 1e-9 <= edge <= high + 1e-9 for low, high in intervals) >= 5
+    assert max(high - low for low, high in intervals) < 0.15
+
+
+def test_round_robin_keeps_oscillating_beyond_the_crossing():
+    found = tb.measure(tb.read("demo"), seed=1, update="round-robin")
+    assert found.last_oscillating > 1.2 * found.c_star

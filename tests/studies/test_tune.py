@@ -122,3 +122,24 @@ def test_one_c_serves_a_workload():
 def test_what_cannot_be_tuned_is_refused(problems, given, message):
     with pytest.raises(tb.InputError, match=message):
         tb.tune(problems, **given)
+
+
+@pytest.mark.parametrize("recipe", ["complete:n=100", "random:n=200,edges=15000"])
+def test_the_advice_for_round_robin_is_past_its_resonances(recipe):
+    problem = tb.read(recipe)
+    advice = tb.tune(problem, 200, seed=1, update="round-robin")
+    grid = tb.sweep(problem, "1:40:x1.1", "linear", 200, update="round-robin", seed=2).table
+    assert advice.objective > 0.998 * grid.objective.max()
+
+
+def test_rare_runaways_of_a_penalty_qubo_count_against_a_c():
+    noise = np.random.default_rng(0).normal(size=100)
+    problem = tb.Problem.from_qubo(np.full((100, 100), 5) + np.diag(noise - 50))
+    advice = tb.tune(problem, 200, seed=1)
+    ours, safe = (tb.simulate(problem, c, "linear", 200, 8192, 2).objective for c in (advice.c, 8))
+    assert ours.mean() < 0.98 * safe.mean()
+
+
+def test_advice_that_gains_nothing_says_so():
+    advice = tb.tune(tb.read("complete:n=60"), 20, i0=0, seed=1)
+    assert "No c surely beats a random state" in advice.notes[-1]

@@ -16,7 +16,7 @@ def measure(
     /,
     *,
     i0: I0 = None,
-    ticks: Annotated[int | None, ticks_option(40)] = None,
+    ticks: Annotated[int | None, ticks_option("40, more with a delay or a window")] = None,
     update: Update = "tick-random",
     protocol: Literal["search", "grid"] = "search",
     seed: Seed = None,

@@ -23,7 +23,7 @@ Threads = Annotated[
 Json = Annotated[bool, Parameter(help="Print one JSON object instead of text.", show_default=False)]
 
 
-def ticks_option(default: int) -> Parameter:
+def ticks_option(default: int | str) -> Parameter:
     return Parameter(help=f"The length of a run. By default {default}, or a schedule file's rows.")
 
 

@@ -10,7 +10,7 @@ from tickbit.cli.output import number, say, say_json, say_table
 from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
 from tickbit.model.errors import InputError
-from tickbit.model.protocol import BURN_IN
+from tickbit.model.protocol import BURN_IN, skipped_ticks
 
 
 def simulate(
@@ -98,6 +98,8 @@ def _clamped(problem: "tb.Problem", words: list[str]) -> dict[Hashable, int]:
 
 
 def _describe(run: "tb.Run") -> None:
+    from tickbit.model.machine import Machine  # loads NumPy
+
     name, values = run.problem.objective_name, run.objective
     error = values.std(ddof=1) / run.replicas**0.5 if run.replicas > 1 else 0.0
     rows = [
@@ -105,14 +107,18 @@ def _describe(run: "tb.Run") -> None:
         (f"best final {name}", number(values.max() if run.problem.maximize else values.min())),
     ]
     observables = {"C(1)": run.c1, "C(2)": run.c2}
-    if run.hardware.memory or run.update == "round-robin":
+    if Machine(run.update, run.hardware).has_long_periods:
         observables[f"rebound of C(k), up to k = {run.lags[-1]}"] = run.rebound
     else:
         observables["alternation"] = run.alternation
     if run.amplitude is not None:
         observables["second-difference amplitude"] = run.amplitude
     rows += [(label, f"{value.mean():.3f}") for label, value in observables.items()]
-    verdict = f"The machine oscillates, with a period of {run.period} ticks."
-    say(verdict if run.oscillates else "No oscillation is visible.", "bold")
+    if run.oscillates:
+        say(f"The machine oscillates, with a period of {run.period} ticks.", "bold")
+    elif run.ticks - skipped_ticks(run.ticks, run.burn_in) < run.hardware.longest_lag:
+        say(f"Too short to tell whether it oscillates; try --ticks {run.hardware.horizon}.", "bold")
+    else:
+        say("No oscillation is visible.", "bold")
     say_table(rows)
     say(f"Seed {run.seed}, {run.replicas:,} replicas, {run.ticks:,} ticks.", "dim")

@@ -24,7 +24,8 @@ TIE = 8 * float(np.finfo(np.float64).eps)  # of the sum of a field's terms: belo
 
 _TRUSTED_BITS = -math.frexp(SLACK)[1]
 _ROUNDING = 2.0**-19  # covers the float32 arithmetic between a field and its level
-_FLOOR, _STEEPEST = 1e-20, 1e25  # every field is in doubt by the first; times the second, saturated
+_FLOOR = 1e-20  # every field and input is in doubt by this, so that underflow decides nothing
+_STEEPEST = 1e25  # a gain at which even that saturates
 
 
 class AnalogKernel(NamedTuple):
@@ -104,7 +105,7 @@ def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: Vector) -> tu
     if len(kernel.gains):
         gains *= load(kernel.gains, at, 64)
     reach = magnitude(field) * _ROUNDING + error
-    low, high = (field - reach) * gains, (field + reach) * gains
+    low, high = (field - reach) * gains - _FLOOR, (field + reach) * gains + _FLOOR
     if kernel.step:
         # A zero field goes up or down by half a step with equal chance, which is as good as 0.
         is_tie = magnitude(field) < kernel.grain / kernel.scale - 2 * error

@@ -20,6 +20,7 @@ from tickbit.model.arrays import Integers, Singles, Words
 from tickbit.model.machine import COUNTED_ORDERS, turn_counts
 from tickbit.model.problem import Problem
 
+_ROWS_AT_ONCE = 2**14  # between looks at Ctrl-C
 _NO_SINGLES = np.empty((0, 64), np.float32)
 _NO_BONDS = WeightedBonds(np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0))
 _NO_NUMBERS, _NO_WORDS = np.empty(0, np.int64), np.empty(0, np.uint64)
@@ -40,6 +41,7 @@ class Foundry:
         is_gated_color = machine.update == "colored" and (
             hardware.memory or circuit.driven is not problem
         )
+        # Under a gate, the kernel is that of "tick-random" at c = 1.
         if machine.update in COUNTED_ORDERS or is_gated_color:
             self.order, self._gate = "tick-random", TURNS
         elif machine.update != "tick-random":
@@ -53,7 +55,9 @@ class Foundry:
     @property
     def slowdown(self) -> float:
         """Roughly, the time of a tick against the bare kernel's."""
-        return 2.0 if self._is_analog or self._gate in (RATES, TURNS) else 1.0
+        if self._is_analog:  # an open lane sums its whole window again
+            return 2 + self._hardware.window / 8
+        return 2.0 if self._gate in (RATES, TURNS) else 1.0
 
     @cached_property
     def true_bonds(self) -> WeightedBonds:
@@ -137,7 +141,9 @@ def _normal(rng: np.random.Generator, rows: int, mean: float, spread: float) -> 
     """A value for each lane of each row, or none if they would all be the same."""
     if not spread:
         return _NO_SINGLES
-    values = rng.standard_normal((rows, 64), np.float32)
-    values *= spread
-    values += mean
+    values = np.empty((rows, 64), np.float32)
+    for first in range(0, rows, _ROWS_AT_ONCE):
+        part = rng.standard_normal(dtype=np.float32, out=values[first : first + _ROWS_AT_ONCE])
+        part *= spread
+        part += mean
     return values

@@ -5,21 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tickbit.engine.observables import (
-    VISIBLE_ALTERNATION,
-    alternation,
-    first_peak,
-    is_visible,
-    second_difference_amplitude,
-    steepest_rebound,
-    uneven_rates,
-)
 from tickbit.engine.settings import Record, Settings
+from tickbit.engine.verdict import verdict_on
 from tickbit.model.arrays import Floats, Integers, Spins, frozen
 from tickbit.model.hardware import Hardware
-from tickbit.model.machine import COUNTED_ORDERS, GIBBS_ORDERS, turn_counts
 from tickbit.model.problem import Problem
-from tickbit.model.protocol import REBOUND
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,32 +96,12 @@ def outcome_of(problem: Problem, settings: Settings, record: Record) -> Outcome:
     free, observed = problem.n - len(machine.clamp), settings.ticks - settings.skipped
     pairs = free * (observed + 1.0 - lags)
     correlations = frozen(1 - record.flips * (2 / np.where(pairs > 0, pairs, np.nan))[:, None])
-    curve = correlations.sum(axis=1) / settings.replicas
-    dip, peak = steepest_rebound(curve)
-    rebound = frozen(correlations[peak] - correlations[dip])
-    c1, c2 = correlations[:2]
-    strength = frozen(_alternation(problem.n, settings, c1, c2))
-    if not machine.has_long_periods:
-        period = 2 if is_visible(strength, VISIBLE_ALTERNATION, free * (observed - 1)) else None
-    elif is_visible(rebound, REBOUND, int(pairs[peak] / lags[peak])):
-        period = int(lags[first_peak(curve, (curve[peak] - curve[dip]) / 2)])
-    else:
-        period = None
-    energy = frozen(record.energies[:, -1].copy())
+    strength, rebound, period = verdict_on(correlations, pairs, problem.n, settings)
+    energy, (c1, c2) = frozen(record.energies[:, -1].copy()), correlations[:2]
     objective = frozen(problem.objective_at(energy))
     return Outcome(
         energy, objective, c1, c2, strength, lags, correlations.T, rebound, bool(period), period
     )
-
-
-def _alternation(n: int, settings: Settings, c1: Floats, c2: Floats) -> Floats:
-    machine, c = settings.machine, settings.c[settings.skipped :]
-    if machine.update in ("round-robin", *GIBBS_ORDERS):  # it assumes that turns come at random
-        return np.zeros_like(c1)
-    if machine.hardware.timing_spread:
-        return alternation(c1, c2, *uneven_rates(1 / c, machine.hardware.timing_spread))
-    is_counted = n and machine.update in COUNTED_ORDERS
-    return alternation(c1, c2, turn_counts(n, c) / n if is_counted else 1 / c)
 
 
 def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
@@ -143,7 +113,7 @@ def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
         spins=frozen(spins[:, -1].copy()) if settings.history else spins[:, 0],
         energy_trace=energies if traced else None,
         objective_trace=frozen(problem.objective_at(energies)) if traced else None,
-        amplitude=frozen(second_difference_amplitude(late)) if traced else None,
+        amplitude=frozen(_amplitude(late)) if traced else None,
         history=spins if settings.history else None,
         problem=problem,
         update=settings.machine.update,
@@ -157,3 +127,12 @@ def run_of(problem: Problem, settings: Settings, record: Record) -> Run:
         burn_in=settings.burn_in,
         seed=settings.seed[0],
     )
+
+
+def _amplitude(energies: Floats) -> Floats:
+    """The mean |H(t+1) - 2 H(t) + H(t-1)| of each row over its range (Sec. XII), or 0 if flat."""
+    if energies.shape[1] < 3:
+        return np.full(len(energies), np.nan)
+    bends, ranges = np.abs(np.diff(energies, 2)).mean(axis=1), np.ptp(energies, axis=1)
+    amplitudes: Floats = bends / np.where(ranges > 0, ranges, 1)
+    return amplitudes

@@ -77,10 +77,11 @@ class Record(NamedTuple):
 
 def footprint(problem: Problem, settings: Settings) -> int:
     """An upper estimate of the bytes that a simulation and its results take."""
-    states = 1.5 * (settings.ticks + 1) if settings.history else 1
-    energies = settings.ticks + 1 if settings.trace else 1
-    hardware, lanes = settings.machine.hardware, max(settings.replicas, 64)
+    hardware, replicas, steps = settings.machine.hardware, settings.replicas, settings.ticks + 1
+    block = 512 if replicas > 384 else 64
     spreads = hardware.gain_spread, hardware.offset_spread, hardware.timing_spread
-    chips = 4 * (sum(map(bool, spreads)) + (hardware.window > 1))
-    spin = states * (2 if settings.machine.clamp else 1) + 1.5 + settings.slots / 4 + chips
-    return int(lanes * ((problem.n + 32) * spin + 32 * (energies + len(settings.lags))))
+    chips = 4.5 * (sum(map(bool, spreads)) + (hardware.window > 1))
+    states = (1.5 * steps if settings.history else 1) * (2 if settings.machine.clamp else 1)
+    spin = states + 1.5 + settings.slots / 4 + chips
+    replica = (problem.n + 32) * spin + 40 * ((steps if settings.trace else 1) + len(settings.lags))
+    return int(-(-replicas // block) * block * replica) + 64 * steps

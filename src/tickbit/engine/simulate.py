@@ -1,7 +1,6 @@
 """Simulation of the synchronous p-bit machine."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby, islice
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -14,6 +13,7 @@ from tickbit.engine.stages import colors
 from tickbit.engine.workers import execute, thread_count
 from tickbit.model.arrays import Integers, Spins
 from tickbit.model.checks import (
+    flag,
     real_number,
     require_memory,
     seed_or_fresh,
@@ -108,9 +108,10 @@ def simulate(
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     schedules = c_schedule(c, ticks), i0_schedule(problem, i0, ticks)
     start = None if initial is None else _initial_spins(initial, problem.n, replicas)
+    trace, history = flag("trace", trace), flag("history", history)
     longest = None if lags is None else whole_number("lags", lags, 2)
     settings = Settings(
-        *schedules, replicas, (seed,), machine, start, burn_in, bool(trace), bool(history), longest
+        *schedules, replicas, (seed,), machine, start, burn_in, trace, history, longest
     )
     with reporting(progress, "Simulating") as report:
         return run_of(problem, settings, *records(problem, [settings], threads, report))
@@ -130,14 +131,12 @@ def coloring(problem: Problem) -> Integers:
 def outcomes(
     problem: Problem, batch: Sequence[Settings], threads: int, report: Report
 ) -> list[Outcome]:
-    """The observables of several like simulations, which share the threads and skip the spins."""
+    """The observables of several simulations, which share the threads and skip the spins."""
     found: list[Outcome] = []
-    step = max(1, _GROUP_BYTES // footprint(problem, batch[0])) if batch else 1
-    for _, alike in groupby(batch, lambda settings: settings.machine.device):
-        while group := list(islice(alike, step)):
-            stage = between(report, len(found) / len(batch), (len(found) + len(group)) / len(batch))
-            finished = zip(group, records(problem, group, threads, stage), strict=True)
-            found += [outcome_of(problem, settings, record) for settings, record in finished]
+    for group in _groups(problem, batch):
+        stage = between(report, len(found) / len(batch), (len(found) + len(group)) / len(batch))
+        finished = zip(group, records(problem, group, threads, stage), strict=True)
+        found += [outcome_of(problem, settings, record) for settings, record in finished]
     return found
 
 
@@ -158,6 +157,19 @@ def records(
     ensembles = [Ensemble(problem, settings) for settings in batch]
     execute(ensembles, threads, report)
     return [ensemble.record() for ensemble in ensembles]
+
+
+def _groups(problem: Problem, batch: Sequence[Settings]) -> list[list[Settings]]:
+    """Runs of simulations on one device that are small together, or else single ones."""
+    groups: list[list[Settings]] = []
+    room, device = 0, ""
+    for settings in batch:
+        if (size := footprint(problem, settings)) > room or settings.machine.device != device:
+            groups.append([])
+            room, device = _GROUP_BYTES, settings.machine.device
+        groups[-1].append(settings)
+        room -= size
+    return groups
 
 
 def _initial_spins(initial: ArrayLike, n: int, replicas: int) -> Spins:

@@ -31,6 +31,6 @@ def partial_spins(problem: Problem, assignment: Mapping[Any, int]) -> Spins:
         if label not in places:
             raise InputError(f"{label!r} is not a spin's label")
         if np.ndim(value) or value not in (down, 1):
-            raise InputError(f"{label!r} must be {down} or 1, not {value!r}")
+            raise InputError(f"the value of {label!r} must be {down} or 1, not {value!r}")
         spins[places[label]] = 1 if value == 1 else -1
     return spins

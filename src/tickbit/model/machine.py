@@ -49,6 +49,8 @@ def machine_for(
     hardware = hardware_or_ideal(hardware)
     if clamp is not None and not isinstance(clamp, Mapping):
         raise InputError(f"clamp must be a dictionary of labels and values, not {clamp!r:.60}")
+    if hardware.input_bits is None and hardware.input_range != IDEAL.input_range:
+        raise InputError("input_range has no meaning without input_bits")
     if hardware.timing_spread and update != "tick-random":
         raise InputError(
             f'timing_spread has no meaning with update="{update}": '

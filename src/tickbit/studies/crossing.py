@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tickbit.model.machine import COUNTED_ORDERS
 from tickbit.model.protocol import CRITERION, REBOUND
 from tickbit.studies.sampling import BLOCK, Z95, Estimate, Observable, Scan, estimate, whole_blocks
 
@@ -16,7 +17,7 @@ _PAPER_GRID, _PAPER_REPLICAS = [step / 20 for step in range(20, 101)], 5
 _SURE = 3.5  # standard errors; the scan makes many comparisons
 _BUDGET = 2e10  # spin-ticks for the refinement; past it the interval stays wider
 _TRIFLE = 1e7  # spin-ticks that take no time to speak of
-_ROUNDS = 12
+_ROUNDS = _MOST_STEPS = 12
 
 
 class ThresholdSearch:
@@ -44,14 +45,18 @@ class ThresholdSearch:
         if high == math.inf:  # a counted order moves too large a share of very few spins
             return high, low, high
         tolerance *= low if self.rule == "rebound" else 1
-        return self._refine((low + high) / 2, max(high - low, 0.02) / 2, tolerance)
+        found = self._refine((low + high) / 2, max(high - low, 0.02) / 2, tolerance)
+        is_stepped = self._scan.machine.update in COUNTED_ORDERS and found[2] < math.inf
+        return self._on_steps(*found) if is_stepped else found
 
     def oscillates(self, c_star: float) -> bool:
-        """The verdict on most of the runs at the last c that failed."""
+        """The verdict at the last c that failed."""
         if c_star == 1 or self.rule == "rebound":
             return c_star > 1
-        runs = self._scan.pooled[max(c for c in self._scan.pooled if c < c_star)]
-        return sum(len(run.c1) * (1 if run.oscillates else -1) for run in runs) > 0
+        return self._is_oscillating(max(c for c in self._scan.pooled if c < c_star))
+
+    def last_oscillating(self) -> float | None:
+        return max(filter(self._is_oscillating, self._scan.pooled), default=None)
 
     def is_monotone(self) -> bool:
         """Whether no margin lies surely, and by more than a trifle, below an earlier one."""
@@ -60,6 +65,10 @@ class ThresholdSearch:
         if self.rule == "rebound":  # among those that fail, rebounds rise and fall with the period
             return bool((margins + _SURE * errors >= 0)[floor >= 0].all())
         return bool((margins + _SURE * errors > floor - 0.02).all())
+
+    def _is_oscillating(self, c: float) -> bool:
+        """The verdict on most of the replicas there."""
+        return sum(len(run.c1) * (1 if run.oscillates else -1) for run in self._scan.pooled[c]) > 0
 
     def _survey(self) -> None:
         """Sample upwards until a c surely passes, and then more sparsely, to see that it stays."""
@@ -101,10 +110,30 @@ class ThresholdSearch:
         low, high = self._bracket(Z95)  # the margin is too flat here for a slope
         return min(max(centre, low), high), low, high
 
-    def _bracket(self, errors: float) -> tuple[float, float]:
+    def _on_steps(self, c_star: float, low: float, high: float) -> tuple[float, float, float]:
+        """A counted order changes only where round(n/c) does, so c* is the edge of a step."""
+        scan, n = self._scan, self._scan.problem.n
+        counts = range(max(1, round(n / high) - 2), min(n, round(n / low) + 2) + 1)
+        if len(counts) > _MOST_STEPS:  # they are too fine to matter much
+            return c_star, max(1.0, n / (n / low + 1)), n / max(n / high - 1, 0.5)
+        steps = [n / count for count in counts]
+        scan.run(steps, BLOCK)
+        for replicas in (8 * BLOCK, 64 * BLOCK):
+            unsure = [c for c in steps if not self._side(c, _SURE)]
+            if 0 < len(unsure) <= scan.affordable(_BUDGET) / replicas:
+                scan.run(unsure, replicas)
+        failing, passing = self._bracket(Z95, steps)
+        first, last = self._bracket(0, steps)[1], min(passing, n)
+        if first == math.inf:
+            return c_star, low, high
+        ends = max(steps[-1], n / (n / failing - 1) if 1 < failing < n else 1), first, last
+        low, c_star, high = (max(1.0, n / (round(n / c) + 0.5)) for c in ends)
+        return c_star, low, high
+
+    def _bracket(self, errors: float, among: Iterable[float] = ()) -> tuple[float, float]:
         """The first c that passes by this many standard errors, after the last that fails."""
         low = 1.0
-        for c in sorted(self._scan.pooled):
+        for c in sorted(among or self._scan.pooled):
             if (side := self._side(c, errors)) > 0:
                 return low, c
             low = c if side < 0 else low

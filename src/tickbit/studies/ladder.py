@@ -44,7 +44,9 @@ class Ladder:
 
     def climb(self, start: float) -> float:
         """The c to advise, looking first from `start` upwards."""
-        self._visit([0, *range(_rung_of(start), _rung_of(start) + 5 * _STRIDE, _STRIDE)])
+        first, is_resonant = _rung_of(start), self.scan.machine.update == "round-robin"
+        last = self._top if is_resonant else first + 4 * _STRIDE  # it declines and recovers
+        self._visit([0, *range(first, last + 1, _STRIDE)])
         while self._explore() or self._sharpen() or self._surround():
             pass
         return _c_at(self._choice())
@@ -74,7 +76,8 @@ class Ladder:
         """Look on both sides of the best rung, and upwards until quality has surely declined."""
         best, highest = self._best(), max(self._energies)
         wanted = [best - _STRIDE, best + _STRIDE] if self._is_isolated(best) else []
-        if self._loss(highest) - 2 * self._error(highest) <= NEARLY_AS_GOOD:
+        has_declined = self._loss(highest) - 2 * self._error(highest) > NEARLY_AS_GOOD
+        if not has_declined or self._energies[best] >= self.scan.problem.offset:
             wanted.append(highest + max(_STRIDE, (highest - best) // 2))
         return self._visit(wanted)
 
@@ -103,11 +106,11 @@ class Ladder:
     def _choice(self) -> int:
         """The lowest rung that ties with the best among those that are clear of a cliff."""
         clear = [rung for rung in self._energies if self._is_clear(rung)] or [self._best()]
-        least = min(map(self._loss, clear))
-        return min(rung for rung in clear if self._loss(rung) <= least + _PRECISION / 2)
+        tie = min(map(self._loss, clear)) + min(_PRECISION, self._precision()) / 2
+        return min(rung for rung in clear if self._loss(rung) <= tie)
 
     def _is_clear(self, rung: int) -> bool:
-        return rung - 1 not in self._energies or self._loss(rung - 1) <= _CLIFF
+        return all(self._loss(r) <= _CLIFF for r in (rung - 1, rung) if r in self._energies)
 
     def _is_isolated(self, rung: int) -> bool:
         return not {rung - 1, rung + 1} & self._energies.keys()
@@ -138,9 +141,13 @@ class Ladder:
         return self.scan.at(_c_at(rung), "energy").error / self.gain()
 
     def _precision(self) -> float:
-        """People judge a cut against its whole size, most of which can come for free."""
+        """People judge a cut or a QUBO by its own size, not by its gain.
+
+        Most of a cut can come for free, and most of a QUBO's gain can be penalties.
+        """
         problem = self.scan.problem
-        if problem.kind != "maxcut":
-            return _PRECISION
-        cut = problem.objective_at(min(self._energies.values()))
-        return _PRECISION * max(1.0, float(2 * cut / self.gain()))
+        size = abs(problem.objective_at(min(self._energies.values())))
+        if problem.kind == "maxcut":
+            return _PRECISION * max(1.0, float(2 * size / self.gain()))
+        share = size / self.gain() if problem.kind == "qubo" else 1
+        return _PRECISION * float(np.clip(share, 0.01, 1))

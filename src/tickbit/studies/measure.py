@@ -35,6 +35,9 @@ class Threshold:
         A 95% confidence interval for it.
     oscillates : bool
         Whether oscillation is what fails below it. False for thermal noise, or if c = 1 passes.
+    last_oscillating : float or None
+        The largest simulated c at which runs oscillate by `simulate`'s verdict. It is stricter than
+        C(1), and under round-robin also sees longer periods.
     monotone : bool
         False if C(1) surely fell as c rose, or if the rebound surely came back.
     c, c1, c1_error, rebound, rebound_error, objective : arrays
@@ -44,6 +47,7 @@ class Threshold:
     c_star: float
     interval: tuple[float, float]
     oscillates: bool
+    last_oscillating: float | None
     monotone: bool
     c: Floats
     c1: Floats
@@ -126,6 +130,7 @@ def measure(
         c_star=c_star,
         interval=(low, high),
         oscillates=search.oscillates(c_star),
+        last_oscillating=search.last_oscillating(),
         monotone=search.is_monotone(),
         c=c,
         c1=c1,

@@ -12,7 +12,7 @@ from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, frozen
-from tickbit.model.checks import seed_or_fresh
+from tickbit.model.checks import flag, seed_or_fresh
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import Hardware
 from tickbit.model.machine import Machine, machine_for, require_c
@@ -22,7 +22,7 @@ from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.ladder import Ladder
 from tickbit.studies.measure import Threshold, measure
 from tickbit.studies.naming import named_problems
-from tickbit.studies.sampling import BLOCK, Scan, estimate, whole_blocks
+from tickbit.studies.sampling import BLOCK, Z95, Scan, estimate, whole_blocks
 from tickbit.studies.shaping import shape
 from tickbit.studies.solver.cooling import shares
 from tickbit.studies.workload import Workload, WorkloadAdvice, serve_all
@@ -56,7 +56,7 @@ class Advice:
     predicted : dict
         The threshold that each of `predict`'s methods gives, under the paper's protocol.
     notes : tuple of str
-        What to know before trusting those predictions.
+        What to know before trusting the advice or those predictions.
     scanned_c, scanned_objective, scanned_error : arrays
         Each simulated c, with its mean final objective and that mean's standard error.
     c_schedule, i0 : (ticks,) arrays
@@ -146,13 +146,13 @@ def tune(  # type: ignore[misc]
         require_problem(problem)
     problems = named_problems(problem if is_workload else [problem])
     require_c(machine := machine_for(update, hardware, None, device), "tune")
-    if is_workload and schedule:
+    if (schedule := flag("schedule", schedule)) and is_workload:
         raise InputError("schedules are designed for one problem at a time, not for a workload")
     ticks, seed, threads = tick_count(ticks, 1), seed_or_fresh(seed), thread_count(threads)
     ends = np.linspace(0, 0.8 if is_workload else 1, len(problems) + 1)
     with reporting(progress, "Tuning") as report:
         found = [
-            _advise(each, machine, ticks, i0, bool(schedule), seed, threads, between(report, *span))
+            _advise(each, machine, ticks, i0, schedule, seed, threads, between(report, *span))
             for each, span in zip(problems.values(), pairwise(ends), strict=True)
         ]
         if not is_workload:
@@ -192,6 +192,9 @@ def _advise(
     runs = outcomes(problem, [replay, *_baselines(replay)], threads, checking)
     final, *others = (estimate(run.objective) for run in runs)
     predictions = [predict(problem, method, **kind) for method in METHODS]
+    notes = [note for each in predictions for note in each.notes]
+    if (energy := estimate(runs[0].energy)).mean + Z95 * energy.error >= problem.offset:
+        notes.append("No c surely beats a random state here; more ticks or a larger I0 may help.")
     scanned, energies, errors = scan.curve("energy")
     advice = Advice(
         c=c,
@@ -206,7 +209,7 @@ def _advise(
         c_star=threshold.c_star,
         threshold=threshold,
         predicted={each.method: each.c_star for each in predictions},
-        notes=tuple(dict.fromkeys(note for each in predictions for note in each.notes)),
+        notes=tuple(dict.fromkeys(notes)),
         scanned_c=scanned,
         scanned_objective=frozen(problem.objective_at(energies)),
         scanned_error=frozen(errors / 2 if problem.kind == "maxcut" else errors),
