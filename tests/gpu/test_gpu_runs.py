@@ -63,6 +63,15 @@ def test_a_batch_gives_each_simulation_its_own_bits(make_problem):
     assert not np.array_equal(together[0].spins()[:5], together[1].spins())
 
 
+def test_longer_lags_reach_across_chunks(make_problem, monkeypatch):
+    monkeypatch.setattr(f"{GPU}.batch.MOST_PAIRS", 2)
+    settings = settings_for(6, 5, 1, history=True, longest_lag=4)
+    (record,) = records(make_problem(6, "pm1"), [settings], 1, ignore)
+    late = record.spins()[:, settings.skipped :]
+    flips = [(late[:, lag:] != late[:, :-lag]).sum(axis=(1, 2)) for lag in (1, 2, 3, 4)]
+    assert np.array_equal(record.flips, flips)
+
+
 def test_a_byte_counts_the_flips_of_the_longest_chunk(make_problem):
     from tickbit.engine.gpu.ring import MOST_PAIRS, Ring, load
 

@@ -9,14 +9,12 @@ from tickbit.engine.gpu import device
 from tickbit.engine.gpu.layout import LANES, Layout
 from tickbit.engine.gpu.ring import MOST_PAIRS, Ring, load
 from tickbit.engine.gpu.tiling import tiling_for
-from tickbit.engine.settings import Record, Settings, footprint
+from tickbit.engine.settings import Record, Settings
 from tickbit.engine.ticking import plan_for
 from tickbit.model.arrays import Integers, Spins, frozen
-from tickbit.model.checks import require_memory
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Report, between
 
-_LAGS = 2
 _RING_BYTES = 2**31  # more would not make the observables any cheaper
 _CHUNK_NANOSECONDS = 5e7  # between looks at the progress and at Ctrl-C
 _LEAST_CHUNK = 8  # ticks that repay the sums at the end of `count_flips`
@@ -34,7 +32,7 @@ def run(problem: Problem, batch: Sequence[Settings], report: Report) -> list[Rec
 
 
 def _kind(settings: Settings) -> tuple[object, ...]:
-    kept = settings.trace, settings.history
+    kept = settings.lags, settings.trace, settings.history
     return settings.machine.update, settings.ticks, settings.skipped, kept
 
 
@@ -48,13 +46,12 @@ class Group:
         self.batch, self._common = batch, (common := batch[0])
         replicas = sum(each.replicas for each in batch)
         what = f"{replicas:,} replicas of {problem.n:,} spins over {common.ticks:,} ticks"
-        require_memory(sum(footprint(problem, each) for each in batch), what)
         layout, terms = load(problem, common.machine.update)
         self._bounds = np.cumsum([0] + [-(-each.replicas // LANES) for each in batch]).tolist()
         self._chunk = self._chunk_that_fits(layout, what)
-        self._ring = ring = Ring(layout, terms, self._bounds[-1], self._chunk + _LAGS)
+        self._ring = ring = Ring(layout, terms, self._bounds[-1], self._chunk + common.lags[-1])
         self._energies = ring.totals(common.ticks + 1 if common.trace else 1)
-        self._flips = ring.totals(_LAGS)
+        self._flips = ring.totals(len(common.lags))
         kept = common.ticks + 1 if common.history else 1
         self._states = np.empty((kept, self._bounds[-1], layout.n), np.int32)
         self._start()
@@ -79,24 +76,20 @@ class Group:
         return found
 
     def _chunk_that_fits(self, layout: Layout, what: str) -> int:
-        columns, ticks = self._bounds[-1], self._common.ticks
+        columns, ticks, lags = self._bounds[-1], self._common.ticks, self._common.lags
         state = 4 * columns * layout.stride
-        counters = 8 * LANES * columns * (_LAGS + 2 + ticks * self._common.trace)
+        counters = 8 * LANES * columns * (len(lags) + 2 + ticks * self._common.trace)
         besides = counters + 16 * ticks * len(self.batch) + state  # a transfer takes a copy
-        device.require_room(besides + (1 + _LAGS) * state, what)
-        room = min(_RING_BYTES, (device.free_bytes() - besides) // 2) // state - _LAGS
-        in_time = max(
-            _LEAST_CHUNK, _CHUNK_NANOSECONDS // tiling_for(layout, columns).tick_nanoseconds
-        )
-        return max(1, int(min(MOST_PAIRS, ticks, room, in_time)))
+        device.require_room(besides + (1 + lags[-1]) * state, what)
+        room = min(_RING_BYTES, (device.free_bytes() - besides) // 2) // state - lags[-1]
+        in_time = int(_CHUNK_NANOSECONDS / tiling_for(layout, columns).tick_nanoseconds)
+        return max(1, min(MOST_PAIRS, ticks, room, max(in_time, _LEAST_CHUNK)))
 
     def _start(self) -> None:
         layout, plans, keys, words = self._ring.layout, [], [], []
         for settings, (first, end) in zip(self.batch, pairwise(self._bounds), strict=True):
-            bits = np.random.SFC64(settings.seed)
-            plans.append(
-                plan_for(settings.machine.update, settings.c, settings.i0, settings.skipped)
-            )
+            bits, update = np.random.SFC64(settings.seed), settings.machine.update
+            plans.append(plan_for(update, settings.c, settings.i0, settings.skipped))
             keys.append(bits.random_raw(end - first))
             words.append(layout.first_state(settings.initial, end - first, bits))
         self._ring.start(np.concatenate(words))
@@ -105,7 +98,7 @@ class Group:
     def _observe(self, fresh: int) -> None:
         """Take in the latest `fresh` states. Records that keep one state keep the last."""
         ring, common = self._ring, self._common
-        for lag, totals in enumerate(self._flips, 1):
+        for lag, totals in zip(common.lags, self._flips, strict=True):
             if (pairs := min(fresh, ring.clock + 1 - lag - common.skipped)) > 0:
                 ring.count_flips(totals, pairs, lag)
         times = range(ring.clock + 1 - fresh, ring.clock + 1)

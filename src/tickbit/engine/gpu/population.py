@@ -26,7 +26,7 @@ class Population:
         self._update, self._rng = update, rng
         self._layout, terms = load(problem, update)
         wanted = min(max(_SPINS // (LANES * problem.n), _LEAST_COLUMNS), _MOST_COLUMNS)
-        columns = 1 << wanted.bit_length() - 1  # whole tiles, whatever their shape
+        columns = 1 << (wanted.bit_length() - 1)  # whole tiles, whatever their shape
         self.replicas = columns * LANES
         size = 4 * columns * self._layout.stride
         device.require_room(6 * size, f"{self.replicas:,} replicas of {problem.n:,} spins")
@@ -80,9 +80,8 @@ class Population:
         self.energies = self._layout.energies(device.download(self._totals)[0])
         leader = int(self.energies.argmin())
         if (energy := float(self.energies[leader])) <= self.best_energy:
-            # One assignment, so that Ctrl-C cannot leave an energy without its state.
-            best = ring.state(ring.clock)[leader // LANES].clone(), leader % LANES
-            self._best, self.best_energy = best, energy
+            self._best = ring.state(ring.clock)[leader // LANES].clone(), leader % LANES
+            self.best_energy = energy
 
     def _select(self, pressure: float) -> None:
         """Pair each replica with the one `shift` columns and `turn` lanes on."""
@@ -92,5 +91,6 @@ class Population:
         loses = pressure * excess > energies.std() * self._rng.random(energies.shape)
         losers = device.upload(np.packbits(loses, axis=1, bitorder="little").view(np.int32))
         others = state.roll(-shift, 0)
-        rivals = others >> turn & (1 << LANES - turn) - 1 | others << LANES - turn
+        kept = LANES - turn  # the bits above these are copies of the sign after a shift
+        rivals = ((others >> turn) & (2**kept - 1)) | (others << kept)
         state ^= (state ^ rivals) & losers
