@@ -32,7 +32,7 @@ def design(problems, ticks, c, bits, out, seed=1):
     print(f"\nThe cheapest designs that lose at most {LOSS:.0%} with a delay of {DELAY} ticks:")
     print(chip.cheapest()[["input_bits", "c", "p", "loss", "loss_high"]].to_string(index=False))
     if out:
-        print(f"Curves and a heat map: {tb.write_sweep_report(chip, out / 'chip.html')}")
+        print(f"Curves and a heat map: {tb.write_report(chip, out / 'chip.html')}")
 
     # 3. A design may have passed by luck. Try them in order on many new chips, and take the
     # first whose whole 95% interval passes.

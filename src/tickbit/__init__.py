@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from tickbit.report import plots as plots
     from tickbit.report import sweep_plots as sweep_plots
     from tickbit.report.results import write_report as write_report
-    from tickbit.report.sweep_page import write_sweep_report as write_sweep_report
     from tickbit.storage import load as load
     from tickbit.storage import save as save
     from tickbit.studies.measure import Threshold as Threshold
@@ -90,7 +89,6 @@ _HOMES = {
     "write_assignment": "formats.assignment",
     "write_report": "report.results",
     "write_schedule": "formats.schedule_table",
-    "write_sweep_report": "report.sweep_page",
 }
 __all__ = [name for name in _HOMES | _MODULES if name != "PBitSampler"]  # that one needs dimod
 

@@ -164,3 +164,10 @@ def test_clamps_go_by_label(capsys, tmp_path):
     for word, cause in (("3", "LABEL=VALUE"), ("4=1", "not a spin's label")):
         assert main(["simulate", str(path), "--clamp", word]) == 2
         assert cause in capsys.readouterr().err
+
+
+def test_solve_says_when_it_misses_the_target(capsys, tmp_path):
+    page = tmp_path / "page.html"
+    assert main(["solve", "Toy-1", "--target", "5", "--ticks", "9", "--report", str(page)]) == 0
+    assert "without reaching the target" in capsys.readouterr().out
+    assert "Best cut: 4" in page.read_text()

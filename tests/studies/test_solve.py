@@ -2,9 +2,11 @@ import _thread
 import itertools
 import math
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from scipy import sparse
 
 import tickbit as tb
 from tickbit.engine.local import Landscape
+from tickbit.engine.population import Population
 
 UPDATES = ["auto", "tick-random", "colored", "sequential"]
 
@@ -226,3 +229,16 @@ def test_a_known_file_shows_its_gap_under_any_name(data, tmp_path):
 def test_bad_input_names_its_cause(options, cause):
     with pytest.raises(tb.InputError, match=cause):
         tb.solve(tb.read("Toy-1"), **options)
+
+
+def test_a_slow_start_does_not_use_up_the_default_limit(monkeypatch):
+    restart = Population.restart
+    monkeypatch.setattr(Population, "restart", lambda *given: time.sleep(0.03) or restart(*given))
+    assert tb.solve(tb.read("torus:side=4"), seed=1).objective == 32
+
+
+def test_ctrl_c_before_the_first_tick_still_gives_a_state(monkeypatch):
+    monkeypatch.setattr(Population, "restart", lambda *_: signal.raise_signal(signal.SIGINT))
+    solution = tb.solve(problem := tb.read("demo"), 1)
+    assert solution.stopped == "interrupted"
+    assert solution.objective == problem.objective(solution.spins)

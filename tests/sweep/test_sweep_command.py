@@ -93,7 +93,7 @@ def result():
 
 
 def test_the_page_names_the_cheapest_setting_and_escapes_names(result, tmp_path):
-    html = tb.write_sweep_report(result, tmp_path / "page.html").read_text()
+    html = tb.write_report(result, tmp_path / "page.html").read_text()
     first = result.cheapest().iloc[0]
     assert f"<h1>Cheapest: update=tick-random, input_bits={first.input_bits}, c={first.c:g}" in html
     assert "<script" not in html

@@ -13,10 +13,15 @@ from rich.table import Table
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
+class _Screen(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # for `main`; rich would exit with 1
+
+
 def _console(*, stderr: bool = False) -> Console:
     # No markup: file names and labels are the user's text.
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100
-    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+    return _Screen(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
 def note(text: str) -> None:

@@ -9,15 +9,10 @@ import tickbit as tb
 from tickbit.cli.machine import Device
 from tickbit.cli.options import Json, Seed, Threads, csv_path
 from tickbit.cli.output import INTERRUPTED, note, number, say, say_json, say_table
+from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
 from tickbit.model.errors import InputError
-
-_ENDINGS = {
-    "target": "reached the target",
-    "time": "used the time limit",
-    "ticks": "used the tick budget",
-    "interrupted": "interrupted",
-}
+from tickbit.report.wording import describe_ending
 
 
 def solve(
@@ -37,6 +32,7 @@ def solve(
     ] = None,
     device: Device = "cpu",
     json: Json = False,
+    report: ReportFile = None,
     reading: Reading = DEFAULT_READING,
 ) -> int:
     """Search for the best cut, energy or QUBO value. Ctrl-C gives the best so far.
@@ -74,6 +70,7 @@ def solve(
     if out:
         tb.write_assignment(solution.assignment, out)
         note(f"Wrote {out}")
+    save_report(report, problem, solution)
     return INTERRUPTED if solution.stopped == "interrupted" else 0
 
 
@@ -82,7 +79,7 @@ def _describe(problem: "tb.Problem", solution: "tb.Solution") -> None:
     with_c = "" if solution.c is None else f" at c = {solution.c:g}"
     rows = [
         ("found after", f"{solution.improvements[-1, 0]:.3g} s"),
-        ("stopped after", f"{solution.elapsed:.3g} s: {_ENDINGS[solution.stopped]}"),
+        ("stopped after", f"{solution.elapsed:.3g} s: {describe_ending(solution)}"),
         ("dynamics", f"{solution.update}{with_c}, {solution.ticks:,} ticks"),
         ("replicas", f"{solution.replicas:,} in a population"),
         ("seed", str(solution.seed)),

@@ -121,7 +121,7 @@ def sweep(
     else:
         _describe(result)
     if report:
-        note(f"Wrote {tb.write_sweep_report(result, report)}")
+        note(f"Wrote {tb.write_report(result, report)}")
 
 
 def _plan(sources: tuple[str, ...], reading: Reading) -> dict[str, Any]:

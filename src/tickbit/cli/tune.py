@@ -21,13 +21,7 @@ from tickbit.cli.options import (
 from tickbit.cli.output import number, say, say_command, say_json, say_table
 from tickbit.cli.report import ReportFile, save_report
 from tickbit.cli.source import DEFAULT_READING, Reading, Source
-from tickbit.report.wording import METHOD_NAMES, describe_threshold
-
-_BASELINES = {
-    "synchronous": "at c = 1, all at once",
-    "colored": "one colour class a tick",
-    "sequential": "as many updates, one at a time",
-}
+from tickbit.report.wording import BASELINE_NAMES, METHOD_NAMES, describe_threshold
 
 
 def tune(
@@ -112,7 +106,7 @@ def _describe(problem: "tb.Problem", advice: "tb.Advice") -> None:
     if advice.c_schedule[-1] > advice.c:
         say(f"Over the last ticks, raise c to {advice.c_schedule[-1]:.3g}.")
     ideal = ", ideal hardware" * bool(advice.hardware.flaws)
-    labels = {name: label + ideal * (name != "synchronous") for name, label in _BASELINES.items()}
+    labels = {key: name + ideal * (key != "synchronous") for key, name in BASELINE_NAMES.items()}
     say(f"\nExpected final {problem.objective_name} after {advice.ticks:,} ticks:")
     say_table(
         [

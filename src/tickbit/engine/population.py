@@ -49,7 +49,8 @@ class Population:
             np.empty((1, LANES)),
         )
         self._scratch = np.empty(layout.workspace, np.uint8), np.empty((0, LANES))
-        self._best_rows, self._best_energy = np.empty(layout.site_words, np.int8), np.empty(1)
+        self._best_rows = np.empty(layout.site_words, np.int8)
+        self._best_energy = np.full(1, math.inf)
 
     def restart(self, spins: Spins | None = None) -> None:
         """Start every replica from `spins`, or else at random, and forget the best state."""

@@ -12,13 +12,17 @@ from tickbit.report.advice_pages import advice_page, workload_page
 from tickbit.report.destination import page_path
 from tickbit.report.page import Page
 from tickbit.report.run_page import run_page
+from tickbit.report.solution_page import solution_page
+from tickbit.report.sweep_page import sweep_page
 from tickbit.report.threshold_pages import prediction_page, threshold_page
 from tickbit.studies.measure import Threshold
+from tickbit.studies.solve import Solution
+from tickbit.studies.sweep import Sweep
 from tickbit.studies.tune import Advice
 from tickbit.studies.workload import WorkloadAdvice
 from tickbit.theory.predict import Prediction
 
-Result: TypeAlias = Advice | Prediction | Run | Threshold | WorkloadAdvice
+Result: TypeAlias = Advice | Prediction | Run | Solution | Sweep | Threshold | WorkloadAdvice
 
 
 def write_report(
@@ -28,14 +32,14 @@ def write_report(
     *,
     threads: int | None = None,
 ) -> Path:
-    """Write the result of `tune`, `predict`, `simulate` or `measure` as one offline HTML page.
+    """Write any result as one offline HTML page.
 
     Parameters
     ----------
     path
         Ends in .html. An existing file is replaced only by a complete page.
     problem
-        The problem that gave the result. A `Run` knows its own, and a workload needs none.
+        The problem that gave the result. A run, a workload and a sweep need none.
     threads
         For the small simulation that records the traces and spins which a `Run` lacks.
     """
@@ -49,13 +53,15 @@ def write_report(
 def _page(result: Result, problem: Problem | None, threads: int | None) -> Page:
     if not isinstance(result, Result):
         raise InputError(
-            "a report takes the result of tune, predict, simulate or measure, "
+            "a report takes the result of tune, predict, simulate, measure, solve or sweep, "
             f"not {type(result).__name__}"
         )
     if isinstance(result, Run):
         return run_page(result, threads)
     if isinstance(result, WorkloadAdvice):
         return workload_page(result)
+    if isinstance(result, Sweep):
+        return sweep_page(result)
     if problem is None:
         raise InputError("pass the problem too: write_report(result, path, problem)")
     require_problem(problem)
@@ -63,4 +69,6 @@ def _page(result: Result, problem: Problem | None, threads: int | None) -> Page:
         return advice_page(problem, result)
     if isinstance(result, Threshold):
         return threshold_page(problem, result)
+    if isinstance(result, Solution):
+        return solution_page(problem, result)
     return prediction_page(problem, result)

@@ -1,18 +1,13 @@
 """The page of a sweep."""
 
-import os
 from functools import partial
 from itertools import combinations, islice
-from pathlib import Path
 
 import pandas as pd
 
-from tickbit.formats.atomic import atomic_write
 from tickbit.formats.axes import AXES, HARDWARE_AXES
-from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL
 from tickbit.report import sweep_wording as wording
-from tickbit.report.destination import page_path
 from tickbit.report.page import Page, Panel, Section, Table
 from tickbit.report.sweep_plots import blue_limit, curves, heat_map
 from tickbit.report.sweep_wording import Cells, describe_goal, describe_setting, percent
@@ -23,20 +18,6 @@ _SIGNS = {
     "c1": "C(1) is 1 if no spin changes in a tick and -1 if all do.",
     "rebound": "The rebound is how far C(k) recovers after a dip, at any period: 0 in a calm run.",
 }
-
-
-def write_sweep_report(result: Sweep, path: str | os.PathLike[str]) -> Path:
-    """Write a sweep's cheapest settings, curves and heat maps as one offline HTML page.
-
-    The page aims for the `loss` and `reference` that `sweep` was given. `path` ends in .html.
-    """
-    path = page_path(path)
-    if not isinstance(result, Sweep):
-        raise InputError(f"this report takes the result of sweep, not {type(result).__name__}")
-    html = sweep_page(result).html()
-    with atomic_write(path) as file:
-        file.write(html)
-    return path
 
 
 def sweep_page(result: Sweep) -> Page:

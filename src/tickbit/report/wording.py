@@ -15,6 +15,17 @@ BASELINE_NAMES = {
     "colored": "one colour class a tick",
     "sequential": "as many updates, one at a time",
 }
+_ENDINGS = {
+    "target": "reached the target",
+    "time": "used the time limit",
+    "ticks": "used the tick budget",
+    "interrupted": "was interrupted",
+}
+
+
+def describe_ending(solution: "tb.Solution") -> str:
+    is_short = solution.target is not None and solution.stopped != "target"
+    return _ENDINGS[solution.stopped] + " without reaching the target" * is_short
 
 
 def describe_threshold(threshold: "tb.Threshold") -> str:
@@ -33,6 +44,9 @@ def describe_threshold(threshold: "tb.Threshold") -> str:
         text = (
             f"No oscillation: C(1) crosses 0.5 at c = {crossing}, but that is only thermal noise."
         )
+    last = threshold.last_oscillating
+    if last and (threshold.update == "round-robin" or not threshold.oscillates):
+        text += f" That is by C(1) alone: runs still oscillate at c = {last:.3g}."
     return text if threshold.monotone else f"{text} C(1) does not rise steadily with c."
 
 

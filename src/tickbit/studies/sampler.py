@@ -21,7 +21,7 @@ from tickbit.model.machine import Machine
 from tickbit.model.problem import Problem
 from tickbit.model.progress import ignore
 from tickbit.model.schedules import RAMPS, c_schedule, tick_count
-from tickbit.studies.solve import UPDATES
+from tickbit.studies.solve import DYNAMICS
 from tickbit.studies.solver.annealer import survey
 from tickbit.studies.solver.probing import quick_c
 
@@ -56,7 +56,7 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
 
     @property
     def properties(self) -> dict[str, tuple[str, ...]]:
-        return {"beta_schedule_options": (*RAMPS, "custom"), "update_options": UPDATES}
+        return {"beta_schedule_options": (*RAMPS, "custom"), "update_options": DYNAMICS}
 
     def sample(
         self,
@@ -152,7 +152,7 @@ def _read(
 
 
 def _dynamics(update: str, c: float | None) -> str:
-    if one_of("update", update, UPDATES) == "auto":
+    if one_of("update", update, DYNAMICS) == "auto":
         return "metropolis" if c is None else "tick-random"
     if c is not None and update != "tick-random":
         raise InputError(f'c belongs to update="tick-random", not to "{update}"')

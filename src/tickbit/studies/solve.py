@@ -17,7 +17,7 @@ from tickbit.engine.stages import colors
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins, frozen
 from tickbit.model.assignments import assignment_of, spins_of
-from tickbit.model.checks import one_of, real_number, seed_or_fresh, spin_array, whole_number
+from tickbit.model.checks import flag, one_of, real_number, seed_or_fresh, spin_array, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.machine import DEVICES, Machine
 from tickbit.model.problem import Problem, require_problem
@@ -27,7 +27,7 @@ from tickbit.studies.solver.probing import choose_c
 from tickbit.studies.solver.race import Race, Reason
 from tickbit.studies.solver.search import Search
 
-UPDATES = "auto", "tick-random", "colored", "sequential"
+DYNAMICS = "auto", "tick-random", "colored", "sequential"
 
 _SECONDS_A_SPIN, _LEAST_SECONDS, _MOST_SECONDS = 1.5e-3, 0.01, 3.0  # the default time limit
 _TARGET_SECONDS = 60.0  # the time limit of a target, which may be out of reach
@@ -58,6 +58,7 @@ class Solution:
         Ticks run, each on all the replicas of a population, summed over the threads.
     replicas : int
         The size of a population: 64 on the CPU, up to 4096 on a GPU, 0 if none was needed.
+    target : float or None
     best_known, gap : float or None
         For a catalogued file, its best published objective and how far short of it this one is.
     """
@@ -73,6 +74,7 @@ class Solution:
     c: float | None
     ticks: int
     replicas: int
+    target: float | None
     best_known: float | None
     gap: float | None
     seed: int
@@ -130,14 +132,14 @@ def solve(
     'target'
     """
     require_problem(problem)
-    update, device = one_of("update", update, UPDATES), one_of("device", device, DEVICES)
+    update, device = one_of("update", update, DYNAMICS), one_of("device", device, DEVICES)
     if device == "cuda":
         require_supported(Machine() if update == "auto" else Machine(update))
         require_working()
     race = _race(problem, time_limit, target, ticks)
     seed, threads = seed_or_fresh(seed), thread_count(threads)
     start = None if initial is None else _initial_spins(problem, initial)
-    rng = np.random.default_rng(seed)
+    rng, resample = np.random.default_rng(seed), flag("resample", resample)
     searches: list[Search] = []
     with reporting(progress, race.describe) as race.report, race.stopwatch:
         dynamics = _automatic(problem, device) if update == "auto" else update
@@ -145,11 +147,13 @@ def solve(
             if start is not None:
                 race.offer(start)
             if problem.n and race.ticks_left(1e-9):
-                spawn = partial(
-                    Search, race, survey(problem, rng), dynamics, device, bool(resample)
-                )
+                spawn = partial(Search, race, survey(problem, rng), dynamics, device, resample)
                 searches.append(spawn(rng))
                 _begin(searches[0], dynamics, start)
+                if time_limit is None and target is None and ticks is None:
+                    # Only now, lest a slow start leave a small problem with no search at all.
+                    by_size = max(_SECONDS_A_SPIN * problem.n, _LEAST_SECONDS)
+                    race.time_limit = min(race.elapsed + by_size, _MOST_SECONDS)
                 is_shared = device == "cpu" and ticks is None and not race.stopped
                 helpers = threads - 1 if is_shared else 0
                 _run_together(race, searches[0], [spawn(each) for each in rng.spawn(helpers)])
@@ -174,8 +178,7 @@ def _race(problem: Problem, time_limit: object, target: object, ticks: object) -
     budget = math.inf if ticks is None else whole_number("ticks", ticks, 0)
     goal = None if target is None else real_number("target", target)
     if time_limit is None and ticks is None:
-        by_size = min(max(_SECONDS_A_SPIN * problem.n, _LEAST_SECONDS), _MOST_SECONDS)
-        time_limit = by_size if target is None else _TARGET_SECONDS
+        time_limit = _MOST_SECONDS if target is None else _TARGET_SECONDS
     if time_limit is None or (isinstance(time_limit, float) and time_limit == math.inf):
         return Race(problem, math.inf, budget, goal)
     if (seconds := real_number("time_limit", time_limit)) <= 0:
@@ -233,6 +236,7 @@ def _solution(race: Race, update: str, c: float | None, replicas: int, seed: int
         c=c,
         ticks=race.ticks_spent,
         replicas=replicas,
+        target=race.target,
         best_known=best_known,
         gap=shortfall if shortfall is None or problem.maximize else -shortfall,
         seed=seed,
