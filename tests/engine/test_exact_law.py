@@ -7,6 +7,7 @@ from scipy import sparse, stats
 
 import tickbit as tb
 from tickbit.engine.choice import layout_for
+from tickbit.engine.rolls import VoteGrid
 from tickbit.engine.sliced import SlicedKernel
 
 WEIGHTS = {
@@ -142,3 +143,22 @@ def test_replicas_sites_and_ticks_are_independent(weights, replicas):
         scores = (series @ series.T)[pairs] / np.sqrt(series.shape[1])
         assert np.abs(scores).max() < stats.norm.isf(reference.FALSE_ALARM / 2 / len(scores))
         assert stats.chi2.sf(np.square(scores, dtype=float).sum(), len(scores)) > 1e-6
+
+
+@pytest.mark.parametrize("weights", ["unit", "pm1", "small"])
+@pytest.mark.parametrize(("n", "density", "fields"), [(256, 1, 0), (301, 0.9, 1), (350, 0.95, 6)])
+def test_dense_graphs_keep_the_law_and_their_energies(weights, n, density, fields):
+    rng = np.random.default_rng(n)
+    values = (
+        rng.choice([-2, -1, 2], (n, n)) if weights == "small" else WEIGHTS[weights](rng, (n, n))
+    )
+    upper = np.triu(values * (rng.random((n, n)) < density), 1)
+    problem = tb.Problem.from_ising(upper + upper.T, rng.integers(-fields, fields + 1, n), 7)
+    assert isinstance(layout_for(problem, 256).kernel.roll, VoteGrid)
+    start = rng.choice([-1, 1], n)
+    runs = [tb.simulate(problem, 1.25, 0.1, 1, 256, seed, start, trace=True) for seed in range(32)]
+    run, ups = runs[0], sum((run.spins > 0).sum(axis=0) for run in runs)
+    assert reference.counts_agree(ups, 8192, reference.up_probabilities(problem, start, 1.25, 0.1))
+    assert not reference.counts_agree(ups, 8192, reference.up_probabilities(problem, start, 2, 0.1))
+    assert (run.energy_trace[:, 0] == problem.energy(start)).all()
+    assert (run.energy == problem.energy(run.spins)).all()

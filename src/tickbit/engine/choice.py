@@ -5,11 +5,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tickbit.engine.ballot import Ballot, ballot_of
 from tickbit.engine.graph import Graph, graph_of
 from tickbit.engine.lane_layout import lane_layout, lane_nanoseconds
 from tickbit.engine.lanes import LaneKernel
 from tickbit.engine.layout import Layout, Stages, sorted_sites
-from tickbit.engine.sliced_layout import Ballot, ballot_of, sliced_layout, sliced_nanoseconds
+from tickbit.engine.sliced_layout import sliced_layout, sliced_nanoseconds
 from tickbit.engine.stages import colors, waves
 from tickbit.engine.vectors import WORDS
 from tickbit.model.checks import require_memory

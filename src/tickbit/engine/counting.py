@@ -86,14 +86,17 @@ def count(planes: Pointer, depth: int, source: Source, start: int, stop: int) ->
     at = start
     if at + 8 <= stop:
         eights, sixteens = planes[3], planes[4]  # beyond the depth, these do no harm
+        overflow = spread(0)
         while at + 8 <= stop:
             ones, twos, first = _add_four(ones, twos, source, at)
             ones, twos, second = _add_four(ones, twos, source, at + 4)
             fours, carry = full_adder(fours, first, second)
             eights, carry = eights ^ carry, eights & carry
-            sixteens, carry = sixteens ^ carry, sixteens & carry
-            _ripple(planes, 5, depth, carry)
+            sixteens, overflow = sixteens ^ carry, overflow | (sixteens & carry)
             at += 8
+            if (at - start) % 32 == 0 or at + 8 > stop:  # 32 vectors overflow a lane at most once
+                _ripple(planes, 5, depth, overflow)
+                overflow = spread(0)
         planes[3], planes[4] = eights, sixteens
     rest = stop - at
     one = two = four = spread(0)

@@ -1,16 +1,14 @@
 """The replicas of one simulation on the CPU: their memory, from the first state to the record."""
 
-import math
-
 import numpy as np
 
 from tickbit.engine.chips import Foundry
 from tickbit.engine.choice import layout_for
 from tickbit.engine.circuit import circuit_of
+from tickbit.engine.layout import aligned_zeros
 from tickbit.engine.settings import Record, Settings
 from tickbit.engine.streams import STREAM_WORDS
 from tickbit.engine.ticking import CLAIMED, COUNTERS, Block, plan_for
-from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Spins, Words, frozen
 from tickbit.model.problem import Problem
 
@@ -84,11 +82,3 @@ class Ensemble:
         whole = np.tile(self._circuit.clamped, (*spins.shape[:2], 1))
         whole[..., self._circuit.free] = spins
         return frozen(whole)
-
-
-def aligned_zeros(shape: tuple[int, ...]) -> Words:
-    """Zeros whose vectors do not straddle cache lines."""
-    size = math.prod(shape)
-    words = np.zeros(size + WORDS, np.uint64)
-    skip = -words.__array_interface__["data"][0] // 8 % WORDS
-    return words[skip : skip + size].reshape(shape)

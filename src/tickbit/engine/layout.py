@@ -5,6 +5,7 @@ WORDS words, sorted by stage, then by degree so that neighbouring rows do the sa
 them come two constant rows, +1 and -1: a field is a bond to one of those.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -144,3 +145,11 @@ def _segment_bounds(nanoseconds: Floats) -> Integers:
         return np.array([0, len(spent)])
     ends = np.unique(np.searchsorted(spent, total * np.arange(1, count) / count, side="right"))
     return np.concatenate([[0], ends[ends > 0], [len(spent)]])
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> Words:
+    """Zeros whose vectors do not straddle cache lines."""
+    size = math.prod(shape)
+    words = np.zeros(size + WORDS, np.uint64)
+    skip = -words.__array_interface__["data"][0] // 8 % WORDS
+    return words[skip : skip + size].reshape(shape)

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tickbit.engine.choice import layout_for
-from tickbit.engine.ensemble import aligned_zeros
 from tickbit.engine.jit import inline, kernel
-from tickbit.engine.layout import Kernel
+from tickbit.engine.layout import Kernel, aligned_zeros
 from tickbit.engine.streams import STREAM_WORDS, draw_uniform
 from tickbit.engine.ticking import COUNTERS, Block, Plan, advance, plan_for
 from tickbit.model.arrays import Floats, Integers, Spins, Words

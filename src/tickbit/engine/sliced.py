@@ -23,41 +23,19 @@ from tickbit.engine.counting import (
 )
 from tickbit.engine.jit import inline
 from tickbit.engine.law import Law, Tick
-from tickbit.engine.memory import after, gather, lanes_of, load, prefetch, scratch, store
+from tickbit.engine.memory import after, lanes_of, load, scratch, store
+from tickbit.engine.rolls import Bonds, Roll, Votes
 from tickbit.engine.streams import draw_uniform
-from tickbit.engine.vectors import WORDS, Pointer, Vector, iota, pack_bits, where
+from tickbit.engine.vectors import WORDS, Pointer, iota, pack_bits, where
 from tickbit.model.arrays import Floats, Integers, Words
 
-LOOKAHEAD = 16  # votes are prefetched this far ahead, so their list is this much longer
 _BATCH = 16  # vectors that go through each step together; short loops spill no registers
 _BATCH_PLANES = _BATCH * MAX_PLANES
 _ALL_WORDS = 2**WORDS - 1
 
 
-class Votes(NamedTuple):
-    """The words of a state that a list of offsets points at."""
-
-    state: Words
-    offsets: Integers
-
-    def fetch(self, position: int) -> Vector:
-        prefetch(self.state, self.offsets, position + LOOKAHEAD)
-        return gather(self.state, self.offsets, position)
-
-
-class Bonds(NamedTuple):
-    """Where the two ends of each bond differ."""
-
-    state: Words
-    heads: Integers
-    tails: Integers
-
-    def fetch(self, position: int) -> Vector:
-        return gather(self.state, self.heads, position) ^ gather(self.state, self.tails, position)
-
-
 class SlicedKernel(NamedTuple):
-    """A problem as lists of votes; `sliced_layout` builds it.
+    """A problem as votes; `sliced_layout` builds it.
 
     Each vector has an odd number of votes, so that their margin is +-(2 m + 1) and the planes of
     the magnitude m need no carry. Sites of even degree get there by voting for themselves.
@@ -68,9 +46,9 @@ class SlicedKernel(NamedTuple):
     together: Integers  # vectors from each one to the end of its stage
     is_even: Integers
     starts: Integers  # the first vote of each vector, and the end
-    votes: Integers  # offsets into a state, as `gather` takes them
+    roll: Roll
     filled: Integers  # words in each vector that hold sites, not padding
-    heads: Integers  # both ends of every bond, as `gather` takes them
+    heads: Integers  # both ends of the bonds that `weigh_cut` lists, as `gather` takes them
     tails: Integers
     most_votes: int
     mirror: int  # offset of the negated spins, or 0 if all couplings have one sign
@@ -103,6 +81,8 @@ class SlicedKernel(NamedTuple):
         bonds, segments = len(self.heads), len(self.bounds) - 1
         start, stop = bonds * segment // segments, bonds * (segment + 1) // segments
         held = tally(planes, 0, Bonds(state, self.heads, self.tails), start, stop, totals)
+        for vector in range(self.bounds[segment], self.bounds[segment + 1]):
+            held = self.roll.dissent(vector, state, planes, held, totals)
         drain(planes, held, totals)
 
 
@@ -116,7 +96,7 @@ def _count_votes(kernel: SlicedKernel, vector: int, old: Words, planes: Pointer)
     """Leave each lane's margin of votes for +1, halved and rounded down, in `planes`."""
     start, voters = kernel.starts[np.uint64(vector)], _voters(kernel, vector)
     reset(planes, depth_for(voters), -((voters + 1) >> 1))
-    count(planes, depth_for(voters), Votes(old, kernel.votes), start, start + voters)
+    count(planes, depth_for(voters), Votes(old, kernel.roll, start), start, start + voters)
 
 
 @inline
@@ -141,7 +121,7 @@ def _flip(
         flips, left = digits.toss(
             planes, depth, aligned, kernel.is_even[np.uint64(vector)], tables, stored
         )
-        if kernel.votes.ndim == 2:
+        if kernel.filled[np.uint64(vector)] < WORDS:
             is_site = iota(flips) < kernel.filled[np.uint64(vector)]
             flips, left = where(is_site, flips, 0), where(is_site, left, 0)
         spins = load(tick.old, vector * WORDS, WORDS) ^ flips

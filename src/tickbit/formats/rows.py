@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -111,9 +110,7 @@ def typed_columns(lines: list[str], types: list[str], delimiter: str | None = No
 
     def parse(weight: str) -> Any:
         dtype = ",".join(types).replace("f8", weight)
-        # NumPy before 2.3 reads 1.5 as the integer 1, and only warns.
-        with warnings.catch_warnings(action="error", category=DeprecationWarning):
-            return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
+        return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
 
     try:
         table = parse("i8")  # twice as quick, and most weights are whole

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from tickbit.engine.gpu.support import require_working
 from tickbit.engine.run import Run
 from tickbit.engine.simulate import simulate
 from tickbit.engine.workers import thread_count
@@ -192,6 +193,8 @@ def sweep(
     seed = None if seed is None else seed_or_fresh(seed)
     grid = grid_of(problems, axes, hardware, replicas, device)
     loss = checked_goal(grid, loss, reference)
+    if device == "cuda" and executor is None:
+        require_working()
     with ExitStack() as stack:
         pool, folder = stack.enter_context(pool_for(executor)), None
         if out is not None:

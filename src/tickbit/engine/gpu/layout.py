@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from tickbit.engine.ballot import ballot_of
 from tickbit.engine.graph import graph_of
 from tickbit.engine.layout import sorted_sites
-from tickbit.engine.sliced_layout import ballot_of
 from tickbit.engine.stages import colors
 from tickbit.model.arrays import Floats, Integers, Spins
 from tickbit.model.checks import require_memory

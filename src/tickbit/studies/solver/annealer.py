@@ -16,10 +16,10 @@ from tickbit.studies.solver.race import Race
 if TYPE_CHECKING:
     from tickbit.engine.gpu.population import Population as GpuPopulation
 
-PRESSURE = 0.7  # see `Population.evolve`
+PRESSURE = 1.0  # see `Population.evolve`
 
 _BURST_NANOSECONDS = 2e7  # between looks at the clock and at Ctrl-C
-_SWEEPS_A_SELECTION, _MOST_SELECTIONS = 4, 300
+_SWEEPS_A_SELECTION, _MOST_SELECTIONS = 6, 300
 
 
 class State(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 from tickbit.engine.local import Landscape
 from tickbit.model.arrays import Floats
 
-HOT, COLD = 0.1, 1.5e-3
+HOT, COLD = 0.085, 1.5e-3
 
 _GRID = np.geomspace(
     0.05, 60, 40

@@ -10,12 +10,13 @@ from tickbit.studies.solver.annealer import PRESSURE, Annealer, State, Terrain
 from tickbit.studies.solver.race import Race
 from tickbit.studies.solver.recombining import merge, renormalize
 
-_FIRST_SWEEPS, _MOST_FIRST_SWEEPS = 4.5, 400  # times the square root of n, and at most
+_FIRST_SWEEPS, _MOST_FIRST_SWEEPS = 5.5, 600  # times the square root of n, and at most
 _MOST_SWEEPS_A_SPIN = 30  # beyond this, more restarts beat longer runs
-_GROWTH_TO_TARGET, _GROWTH = 2, 6  # a target may be near; a deadline rewards only the longest run
+_GROWTH_TO_TARGET, _GROWTH = 1.5, 6  # a target may be near; a deadline rewards only the longest run
 _LAST_SHARE = 0.8  # of what is left, for the last anneal; reheats get the rest
-_REHEATS = (0.0, 0.35, 0.15, 0.5)  # how far into the cooling a reheat starts
+_REHEATS = (0.35, 0.15, 0.5, 0.0)  # how far into the cooling a reheat starts
 _REHEAT_SHARE = 1 / 6  # its length, against the anneal before it
+_PATIENCE = 2  # reheats in a row that may gain nothing
 _COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
 _IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
 _MERGE_SHARE = 0.3  # of an anneal's work, that may go into merging its replicas
@@ -47,7 +48,6 @@ class Search:
     def warm_up(self, spins: Spins) -> None:
         """Improve on a given state."""
         ticks = min(self._first_length, self.annealer.ticks_left() / 4)
-        next(self._reheats)  # the first one would melt it
         self._polish(State(spins, float(self._race.problem.energy(spins))), ticks)
 
     def run(self) -> None:
@@ -81,8 +81,8 @@ class Search:
 
     def _polish(self, state: State, ticks: float) -> None:
         """Reheat a state and cool it again, for as long as that keeps improving it."""
-        failures, patience = 0, 2 if self._race.target is None else 1
-        while failures < patience and (found := self._attempt(ticks, 0, state)):
+        failures = 0
+        while failures < _PATIENCE and (found := self._attempt(ticks, 0, state)):
             failures = 0 if _is_better(found, state) else failures + 1
             state = found if found.energy <= state.energy else state
         best = self._race.best
@@ -105,7 +105,7 @@ class Search:
                 change = self._terrain.landscape.merge(found.spins, start.spins)
                 found = State(found.spins, found.energy + change)
                 found = self._renormalize(found if found.energy <= start.energy else start, ticks)
-        if found:
+        if found and self._race.stopped != "target":
             self._race.offer(*found)
         return found
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tickbit.engine.gpu.support import require_supported
 from tickbit.formats.axes import HARDWARE_AXES, MAX_POINTS, NamedSchedule, axis_values, listed
 from tickbit.model.checks import whole_number
 from tickbit.model.errors import InputError
@@ -101,6 +102,9 @@ def grid_of(
     models = device_models(bases, {name: axes[name] for name in HARDWARE_AXES if name in axes})
     updates = _unique(machine_for(update).update for update in axes["update"])
     machines = [machine_for(update, model, None, device) for update in updates for model in models]
+    if device == "cuda":
+        for machine in machines:
+            require_supported(machine)
     c, i0 = (levels(name, axes[name], next(iter(named.values()))) for name in ("c", "i0"))
     ticks = tick_counts(axes["ticks"], [*c, *i0])
     return Grid(named, machines, i0, ticks, c, whole_number("replicas", replicas, 1))
