@@ -66,6 +66,9 @@ def test_a_file_of_format_version_1_still_opens():
     assert (advice.seed, advice.threshold.ticks, stored["prediction"].method) == (1, 40, "ipr")
     assert stored["graph"].objective([1, -1, 1, -1]) == 4
     assert stored["graph"].origin.name == "Toy-1"
+    assert (run.hardware, run.clamp) == (tb.Hardware(input_bits=4, delay=1), {7: 1})
+    assert stored["solution"].objective == QUBO.objective(stored["solution"].spins)
+    assert (stored["workload"].names, stored["workload"].advice[1].ticks) == (("a", "b"), 10)
     assert stored["ising"].energy([1, 1]) == 42 - 3 - 1
 
 

@@ -122,7 +122,8 @@ def test_a_full_disk_is_survived(tmp_path):
         ({"problems": {"Toy-1": "Toy-1", "Toy-3": "Toy-2"}}, "problems: Toy-3 with contents"),
     ],
 )
-def test_other_settings_are_refused(tmp_path, change, words):
+def test_other_settings_are_refused(monkeypatch, tmp_path, change, words):
+    monkeypatch.setattr("tickbit.studies.sweep.require_working", lambda: None)  # as with a GPU
     tb.sweep(**SMALL, out=tmp_path, seed=1)
     before = contents(tmp_path)
     with pytest.raises(tb.InputError, match=rf"other settings \({words}"):

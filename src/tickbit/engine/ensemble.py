@@ -67,11 +67,11 @@ class Ensemble:
         return layout.pack(initial if free is None else initial[..., free], self.blocks)
 
     def _energies(self) -> Floats:
-        cuts = self._cuts.swapaxes(1, 2).reshape(self.blocks * self.layout.lanes, -1)
-        energies = self._cut * cuts[: self.settings.replicas]
+        by_lane = np.multiply(self._cuts.swapaxes(1, 2), self._cut, order="C")
+        energies = by_lane.reshape(self.blocks * self.layout.lanes, -1)[: self.settings.replicas]
         energies += self._uncut
         energies += self._circuit.scored.offset
-        return frozen(np.ascontiguousarray(energies))
+        return frozen(energies)
 
     def _spins(self) -> Spins:
         last = self.settings.ticks % self._states.shape[1]

@@ -133,6 +133,8 @@ def _amplitude(energies: Floats) -> Floats:
     """The mean |H(t+1) - 2 H(t) + H(t-1)| of each row over its range (Sec. XII), or 0 if flat."""
     if energies.shape[1] < 3:
         return np.full(len(energies), np.nan)
-    bends, ranges = np.abs(np.diff(energies, 2)).mean(axis=1), np.ptp(energies, axis=1)
+    parts = np.array_split(energies, min(len(energies), energies.size // 2**16 + 1))  # in cache
+    bends = np.concatenate([np.abs(np.diff(part, 2)).mean(axis=1) for part in parts])
+    ranges = np.ptp(energies, axis=1)
     amplitudes: Floats = bends / np.where(ranges > 0, ranges, 1)
     return amplitudes

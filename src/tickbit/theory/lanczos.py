@@ -1,4 +1,4 @@
-"""The Lanczos recursion, in memory that does not grow with the number of steps.
+"""The Lanczos recursion, in memory that is bounded whatever the number of steps.
 
 ARPACK returns nothing when it runs out of steps, as it does on long rings and large lattices, and
 its basis of a degenerate level depends on rounding. This recursion has an answer at every step.
@@ -23,6 +23,7 @@ _EXHAUSTED = 1e-13  # a remainder this small, relative to the operator, is round
 _SAME_LEVEL = 1e-9  # eigenvalues closer than this share of the spectral radius
 _GHOST = 1e-12  # of a typical weight: a copy that rounding makes of a converged eigenvalue
 _BLOCK = 2**23  # entries of basis vectors held at a time
+_DENSE_SHARE = 0.4
 _WORK = 3e9  # entries read in one pass of steps
 _STEP_RANGE = 100, 2000
 
@@ -41,6 +42,7 @@ class Ritz(NamedTuple):
     values: Floats
     vectors: Floats
     remainder: float
+    basis: list[Floats]  # its first vectors, as many as fit in one block
 
 
 def probe(n: int) -> Floats:
@@ -58,6 +60,16 @@ def length(vector: Floats) -> float:
     return float(np.sqrt(np.einsum("i,i", vector, vector)))
 
 
+def is_dense(matrix: Matrix) -> bool:
+    """Whether products are quicker with a plain array, which is then hardly larger."""
+    return bool(matrix.nnz > _DENSE_SHARE * matrix.shape[0] ** 2)
+
+
+def product_with(matrix: Matrix) -> Operator:
+    product: Operator = (matrix.toarray() if is_dense(matrix) else matrix).dot
+    return product
+
+
 def scaled(matrix: Matrix, scaling: Floats) -> Operator:
     """diag(scaling) M diag(scaling), without a copy of M."""
     return lambda vector: scaling * (matrix @ (scaling * vector))
@@ -72,14 +84,16 @@ def refinements(apply: Operator, start: Floats, limit: int, first: int = 32) -> 
     """Ever better Ritz pairs: after `first` steps, at growing intervals, and at the last step."""
     diagonal: list[float] = []
     below: list[float] = []
+    basis: list[Floats] = []
     due = first
     for step in islice(_steps(apply, start), limit):
         if len(diagonal) == due:
-            yield _ritz(diagonal, below)
+            yield _ritz(diagonal, below, basis)
             due += due // 2
         diagonal.append(step.diagonal)
         below.append(step.below)
-    yield _ritz(diagonal, below)
+        basis += [step.vector] * (len(diagonal) * len(start) <= _BLOCK)
+    yield _ritz(diagonal, below, basis)
 
 
 def after(apply: Operator, start: Floats, steps: int) -> Ritz:
@@ -111,9 +125,10 @@ def levels(
     return frozen(values[[group[0] for group in groups]]), np.transpose(projections)
 
 
-def expand(apply: Operator, start: Floats, coefficients: Floats) -> Floats:
-    """The (k, n) vectors with these (steps, k) coefficients, by running the recursion again."""
-    basis = (step.vector for step in _steps(apply, start))
+def expand(apply: Operator, start: Floats, ritz: Ritz, coefficients: Floats) -> Floats:
+    """The (k, n) vectors with these (steps, k) coefficients. A large basis is made again."""
+    is_whole = len(ritz.basis) >= len(coefficients)
+    basis = iter(ritz.basis) if is_whole else (step.vector for step in _steps(apply, start))
     vectors = np.zeros((coefficients.shape[1], len(start)))
     rows = max(1, _BLOCK // len(start))
     for first in range(0, len(coefficients) if len(vectors) else 0, rows):
@@ -131,7 +146,7 @@ def function_of(apply: Operator, function: Operator, vector: Floats, limit: int)
         coefficients = ritz.vectors @ (function(ritz.values) * ritz.vectors[0])
         if np.abs(coefficients[-4:]).max() <= TOLERANCE**2 * np.abs(coefficients).max():
             break
-    image: Floats = expand(apply, start, coefficients[:, None])[0]
+    image: Floats = expand(apply, start, ritz, coefficients[:, None])[0]
     return size * image
 
 
@@ -150,6 +165,6 @@ def _steps(apply: Operator, start: Floats) -> Iterator[Step]:
         previous, vector = vector, image / below
 
 
-def _ritz(diagonal: list[float], below: list[float]) -> Ritz:
+def _ritz(diagonal: list[float], below: list[float], basis: list[Floats]) -> Ritz:
     values, vectors = eigh_tridiagonal(np.array(diagonal), np.array(below[:-1]))
-    return Ritz(np.asarray(values, np.float64), np.asarray(vectors, np.float64), below[-1])
+    return Ritz(np.asarray(values, np.float64), np.asarray(vectors, np.float64), below[-1], basis)

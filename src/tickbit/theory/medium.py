@@ -103,6 +103,8 @@ def _row_product(matrix: Matrix) -> lanczos.Operator:
 
     Rows of equal length go together, which halves the time: the processor foresees their ends.
     """
+    if lanczos.is_dense(matrix):
+        return matrix.toarray().__rmatmul__
     order = np.argsort(np.diff(matrix.indptr), kind="stable")
     ordered, places = matrix[order], np.empty_like(order)
     places[order] = np.arange(len(order))
@@ -189,7 +191,8 @@ def _collective(apply: lanczos.Operator, coupled: NDArray[np.bool_]) -> Floats:
     values, vectors = lanczos.levels(ritz.values, ritz.vectors, ritz.vectors[0], n, _MODE_STEPS)
     vectors = vectors[:, np.abs(values) > _BULK_EDGE]
     counts = n * vectors[0] ** 2
-    return lanczos.expand(apply, start, vectors * np.sqrt(np.where(counts > _ONE_MODE, counts, 1)))
+    lengths = np.sqrt(np.where(counts > _ONE_MODE, counts, 1))
+    return lanczos.expand(apply, start, ritz, vectors * lengths)
 
 
 def _unresolved(values: Floats, shares: Floats, collective: Floats, n: int) -> float:

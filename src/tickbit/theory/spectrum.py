@@ -53,7 +53,7 @@ def spectrum_ends(problem: Problem) -> tuple[float, float]:
         spectrum = low_spectrum(problem)
         return float(spectrum.eigenvalues[0]), spectrum.highest
     matrix = problem.couplings
-    return lanczos.ends(matrix.dot, problem.n, lanczos.step_limit(matrix))
+    return lanczos.ends(lanczos.product_with(matrix), problem.n, lanczos.step_limit(matrix))
 
 
 def _solve(matrix: Matrix, count: int) -> Spectrum:
@@ -71,13 +71,13 @@ def _solve(matrix: Matrix, count: int) -> Spectrum:
 def _solve_sparse(matrix: Matrix, count: int) -> Spectrum:
     n = matrix.shape[0]
     require_memory(16 * count * n, f"{count:,} modes of {n:,} spins")
-    start = lanczos.probe(n)
-    for ritz in lanczos.refinements(matrix.dot, start, lanczos.step_limit(matrix), first=128):
+    start, apply = lanczos.probe(n), lanczos.product_with(matrix)
+    for ritz in lanczos.refinements(apply, start, lanczos.step_limit(matrix), first=128):
         levels, coefficients = lanczos.levels(ritz.values, ritz.vectors, ritz.vectors[0], n, count)
         residual = ritz.remainder * np.abs(coefficients[-1]).max()
         if converged := bool(residual <= lanczos.TOLERANCE * np.abs(ritz.values).max()):
             break
-    ipr = _ipr(lanczos.expand(matrix.dot, start, coefficients))
+    ipr = _ipr(lanczos.expand(apply, start, ritz, coefficients))
     return Spectrum(levels, ipr, float(ritz.values[-1]), converged)
 
 
