@@ -82,19 +82,20 @@ class LaneKernel(NamedTuple):
         if self.few:
             _update_few(self, start, stop, tick, stored)
             return
-        fields = scratch(BATCH, full(64, np.int16(0)))
+        alignments = scratch(BATCH, full(64, np.int16(0)))
         noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
         while start < stop:
             size = min(np.uint64(self.together[start]), stop - start)
             stream = open_stream(stored)
             for place in range(size):
-                fields[place] = rough_field(self.rows, start + place, tick.old)
+                alignments[place] = _alignment(self.rows, start + place, tick.old)
                 noises[place], stream = draw_noise(stream)
             close_stream(stored, stream)
             unfinished = 0
             for place in range(size):
                 row = start + place
-                surely, maybe = _flips(self, row, tick, fields[place], noises[place], workspace)
+                entry = after(lanes_of(workspace, np.uint32), _ENTRY * self.rows.grades[row])
+                surely, maybe = _flips(alignments[place], entry, noises[place], tick.law)
                 tick.new[row], undecided[place] = tick.old[row] ^ surely, maybe ^ surely
                 unfinished |= (maybe != surely) << np.int64(place)
             while unfinished:
@@ -117,17 +118,21 @@ def _broadcast(entry: Pointer, place: int) -> Vector:
 
 
 @inline
+def _alignment(rows: Rows, row: Index, state: Words) -> Vector:
+    field = rough_field(rows, row, state)
+    return where(set_bits(state[row], field), field, full(64, np.int16(0)) - field)
+
+
+@inline
 def _flips(
-    kernel: LaneKernel, row: Index, tick: Tick, field: Vector, noise: Vector, workspace: Integers
+    alignment: Vector, entry: Pointer, noise: Vector, law: Law
 ) -> tuple[np.uint64, np.uint64]:
     """The lanes that surely flip, and those that may."""
-    alignment = where(set_bits(tick.old[row], field), field, full(64, np.int16(0)) - field)
-    entry = after(lanes_of(workspace, np.uint32), _ENTRY * kernel.rows.grades[row])
     if not entry[_REACH]:
-        return _respond(alignment, entry, noise, tick.law)
+        return _respond(alignment, entry, noise, law)
     reach = view(_broadcast(entry, _REACH), np.int16)
-    surely = _respond(add_clipped(alignment, reach), entry, noise, tick.law)[0]
-    return surely, _respond(subtract_clipped(alignment, reach), entry, noise, tick.law)[1]
+    surely = _respond(add_clipped(alignment, reach), entry, noise, law)[0]
+    return surely, _respond(subtract_clipped(alignment, reach), entry, noise, law)[1]
 
 
 @inline
