@@ -15,7 +15,7 @@ from tickbit.engine.lanes import BATCH, LaneKernel
 from tickbit.engine.law import GIBBS, Law, Tick, flip_probability, slot
 from tickbit.engine.memory import load, scratch, store
 from tickbit.engine.response import LEVELS, SLACK, STEPS_AN_INPUT, bracket, draw_noise, next_open
-from tickbit.engine.rows import NEXT, exact_field, rough_field
+from tickbit.engine.rows import NEXT, Rows, exact_field, rough_field
 from tickbit.engine.streams import close_stream, open_stream
 from tickbit.engine.vectors import Vector, clip, convert, floor, full, magnitude, view, where
 from tickbit.model.arrays import Floats, Integers, Singles, Words
@@ -24,8 +24,20 @@ TIE = 8 * float(np.finfo(np.float64).eps)  # of the sum of a field's terms: belo
 
 _TRUSTED_BITS = -math.frexp(SLACK)[1]
 _ROUNDING = 2.0**-19  # covers the float32 arithmetic between a field and its level
-_FLOOR = 1e-20  # every field and input is in doubt by this, so that underflow decides nothing
-_STEEPEST = 1e25  # a gain at which even that saturates
+_HALF_X = STEPS_AN_INPUT / 2  # with its sign, half of x fits in 16 bits
+_FLOOR = 1e-15  # every field and input is in doubt by this, so that underflow decides nothing
+_STEEPEST = 1e20  # a gain at which even that saturates
+
+
+def grade_table(rows: Rows, scale: float, window: int, grain: float) -> Singles:
+    """For each grade: a unit of a window's sum, the error of the mean, and below what that is 0.
+
+    All are in multiples of `scale`. No field but 0 may be smaller than `grain`.
+    """
+    units = rows.units / scale
+    errors = (rows.errors + LEVELS * _ROUNDING) * units + _FLOOR
+    ties = grain / scale / window - 2 * errors
+    return np.column_stack([units / window, errors, ties]).astype(np.float32)
 
 
 class AnalogKernel(NamedTuple):
@@ -40,7 +52,7 @@ class AnalogKernel(NamedTuple):
     sums: Integers  # (n, 64): the rough fields of the window
     step: float  # between the levels of an input, or 0 if it is not quantised
     limit: float  # the highest level
-    grain: float  # no field but 0 is smaller than this
+    grades: Singles  # see `grade_table`
 
     def prepare(self, law: Law, workspace: Integers) -> None:
         """This kernel has no tables."""
@@ -51,7 +63,7 @@ class AnalogKernel(NamedTuple):
         fields, zeros = scratch(BATCH, full(64, np.int32(0))), full(64, np.int16(0))
         lows, highs = scratch(BATCH, zeros), scratch(BATCH, zeros)
         noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
-        gain = full(64, np.float32(min(tick.law.i0 * self.scale, _STEEPEST)))
+        gain = min(tick.law.i0 * self.scale, _STEEPEST) * (1 / self.step if self.step else _HALF_X)
         while start < stop:
             size = min(np.uint64(self.lanes.together[start]), stop - start)
             stream, unfinished = open_stream(stored), 0
@@ -60,8 +72,7 @@ class AnalogKernel(NamedTuple):
                 noises[place], stream = draw_noise(stream)
             close_stream(stored, stream)
             for place in range(size):
-                low, high = _inputs(self, start + place, fields[place], gain)
-                lows[place], highs[place] = _narrow(low), _narrow(high)
+                lows[place], highs[place] = _inputs(self, start + place, fields[place], gain)
             for place in range(size):
                 noise = noises[place]
                 surely, maybe = _ups(lows[place], noise)[0], _ups(highs[place], noise)[1]
@@ -94,34 +105,34 @@ def _window_sum(kernel: AnalogKernel, row: Index, tick: Tick) -> Vector:
 
 
 @inline
-def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: Vector) -> tuple[Vector, Vector]:
-    """The least and the most that each lane's input can be."""
-    rows, at = kernel.lanes.rows, 64 * np.int64(row)
-    unit = rows.units[rows.grades[row]] / kernel.scale
-    error = (rows.errors[rows.grades[row]] + LEVELS * _ROUNDING) * unit + _FLOOR
-    field, gains = convert(total, np.float32) * (unit / kernel.window), gain
+def _inputs(kernel: AnalogKernel, row: Index, total: Vector, gain: float) -> tuple[Vector, Vector]:
+    """The least and the most that each lane's input can be, as half of x."""
+    grade, at = kernel.lanes.rows.grades[row], 64 * np.int64(row)
+    field, gains = convert(total, np.float32) * kernel.grades[grade, 0], full(64, np.float32(gain))
+    reach = full(64, kernel.grades[grade, 1])
     if len(kernel.offsets):
         field += load(kernel.offsets, at, 64)
+        reach += magnitude(field) * _ROUNDING
     if len(kernel.gains):
         gains *= load(kernel.gains, at, 64)
-    reach = magnitude(field) * _ROUNDING + error
-    low, high = (field - reach) * gains - _FLOOR, (field + reach) * gains + _FLOOR
-    if kernel.step:
-        # A zero field goes up or down by half a step with equal chance, which is as good as 0.
-        is_tie = magnitude(field) < kernel.grain / kernel.scale - 2 * error
-        return where(is_tie, 0, _level(kernel, low)), where(is_tie, 0, _level(kernel, high))
-    return low, high
+    low, high = (field - reach) * gains, (field + reach) * gains
+    if not kernel.step:
+        return _narrow(low, LEVELS / 2 - 1), _narrow(high, LEVELS / 2 - 1)
+    # A zero field goes up or down by half a step with equal chance, which is as good as 0.
+    is_tie = magnitude(field) < kernel.grades[grade, 2]
+    low, high = _level(kernel, low - _FLOOR), _level(kernel, high + _FLOOR)
+    return where(is_tie, 0, low), where(is_tie, 0, high)
 
 
 @inline
-def _level(kernel: AnalogKernel, inputs: Vector) -> Vector:
-    return clip((floor(inputs * (1 / kernel.step)) + 0.5) * kernel.step, kernel.limit)
+def _level(kernel: AnalogKernel, steps: Vector) -> Vector:
+    limit = min(kernel.limit * _HALF_X, LEVELS / 2 - 1)
+    return _narrow((floor(steps) + 0.5) * (kernel.step * _HALF_X), limit)
 
 
 @inline
-def _narrow(inputs: Vector) -> Vector:
-    """Half of x, which with its sign fits in 16 bits."""
-    return convert(convert(clip(inputs * (STEPS_AN_INPUT / 2), LEVELS / 2 - 1), np.int32), np.int16)
+def _narrow(values: Vector, limit: float) -> Vector:
+    return convert(convert(clip(values, limit), np.int32), np.int16)
 
 
 @inline

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tickbit.engine.analog import AnalogKernel
+from tickbit.engine.analog import AnalogKernel, grade_table
 from tickbit.engine.choice import layout_for
 from tickbit.engine.circuit import Circuit
 from tickbit.engine.gating import COINS, OPEN, RATES, TURNS, GatedKernel, Turns
@@ -95,6 +95,7 @@ class Foundry:
             gains.flat[again] = rng.normal(1, hardware.gain_spread, len(again))
             again = again[gains.flat[again] <= 0]
         bits = hardware.input_bits
+        grain = min(self._grain, scale) if bits and not spread else 0.0
         return AnalogKernel(
             lanes=lanes,
             scale=scale,
@@ -105,7 +106,7 @@ class Foundry:
             sums=np.empty((n if hardware.window > 1 else 0, 64), np.int32),
             step=2 * hardware.input_range / (2**bits - 1) if bits else 0.0,
             limit=hardware.input_range,
-            grain=self._grain / hardware.window if bits and not spread else 0.0,
+            grades=grade_table(lanes.rows, scale, hardware.window, grain),
         )
 
     @cached_property
