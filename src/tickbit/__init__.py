@@ -7,6 +7,7 @@ True
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -105,4 +106,4 @@ if not TYPE_CHECKING:
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return __all__
+        return [*__all__, "PBitSampler"] if find_spec("dimod") else __all__
