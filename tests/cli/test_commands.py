@@ -171,3 +171,13 @@ def test_solve_says_when_it_misses_the_target(capsys, tmp_path):
     assert main(["solve", "Toy-1", "--target", "5", "--ticks", "9", "--report", str(page)]) == 0
     assert "without reaching the target" in capsys.readouterr().out
     assert "Best cut: 4" in page.read_text()
+
+
+@pytest.mark.parametrize("command", ["tune --ticks 9", "sweep", "reproduce --out paper"])
+def test_reading_options_pass_over_names_beside_files(capsys, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ring.txt").write_text("0 1 1\n1 2 1\n2 0 1\n")
+    arguments = [*command.split(), "--seed", "1", "--format", "edgelist"]
+    assert main([*arguments, "ring.txt", "Toy-1"]) == 0
+    assert "ring.txt: edgelist" in capsys.readouterr().err
+    assert main([*arguments, "Toy-1", "Toy-2"]) == 2  # no file, so the option is a slip

@@ -7,6 +7,8 @@ from cyclopts import Parameter
 
 from tickbit.cli.options import Json, Threads
 from tickbit.cli.output import say, say_json, say_table
+from tickbit.cli.source import DEFAULT_READING, Reading
+from tickbit.model.errors import InputError
 from tickbit.report.wording import METHOD_NAMES
 
 
@@ -16,6 +18,7 @@ def reproduce(
     seed: int = 1,
     threads: Threads = None,
     json: Json = False,
+    reading: Reading = DEFAULT_READING,
 ) -> None:
     """Compute the paper's tables and figures afresh, and compare them with the printed ones.
 
@@ -32,7 +35,9 @@ def reproduce(
     """
     from tickbit.paper import reproduce as paper  # loads pandas and matplotlib
 
-    result = paper.reproduce(out, graphs or None, seed, threads=threads)
+    if not graphs and reading != DEFAULT_READING:
+        raise InputError("the paper's graphs take no reading options")
+    result = paper.reproduce(out, reading.load_all(graphs) or None, seed, threads=threads)
     if json:
         tables = {name: table.to_dict("records") for name, table in result.tables.items()}
         files = [str(file) for file in result.files]

@@ -1,6 +1,8 @@
 """The problem argument and the reading options, which every command shares."""
 
+import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated
 
@@ -61,6 +63,12 @@ class Reading:
         if problem.origin:
             note(problem.origin.summary)
         return problem
+
+    def load_all(self, sources: Sequence[str]) -> list["tb.Problem"]:
+        """Read several problems. Where some are files, the options are for those alone."""
+        files = [each for each in sources if each == "-" or os.path.exists(each)]  # noqa: PTH110
+        for_names = DEFAULT_READING if files else self
+        return [(self if each in files else for_names).load(each) for each in sources]
 
     def arguments(self, source: str) -> str:
         """The shell words that read the same problem again."""

@@ -129,7 +129,7 @@ def _plan(sources: tuple[str, ...], reading: Reading) -> dict[str, Any]:
     plans = [source for source in sources if source.lower().endswith(".toml")]
     if len(plans) > 1:
         raise InputError(f"a sweep takes one TOML file, not {len(plans)}")
-    problems = [reading.load(source) for source in sources if source not in plans]
+    problems = reading.load_all([source for source in sources if source not in plans])
     keywords = tb.read_sweep(plans[0]) if plans else {}
     if problems:
         return keywords | {"problems": problems}

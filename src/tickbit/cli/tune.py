@@ -51,12 +51,13 @@ def tune(
     schedule_file
         Design c(t), and I0(t) unless --i0 is given, and write them to FILE.csv.
     """
-    problem, values = reading.load(source), schedule("i0", i0)
+    problems, values = reading.load_all([source, *more]), schedule("i0", i0)
+    problem = problems[0]
     ticks, is_shaped = tick_budget(ticks, 1000, values), schedule_file is not None
     options: dict[str, Any] = {"update": update, "hardware": hardware.build(), "device": device}
     options |= {"schedule": is_shaped, "threads": threads}
     if more:
-        workload = tb.tune([problem, *map(reading.load, more)], ticks, values, seed, **options)
+        workload = tb.tune(problems, ticks, values, seed, **options)
         (say_json if json else _describe_workload)(workload)
         save_report(report, problem, workload, threads)
         return
@@ -86,7 +87,7 @@ def _describe_workload(workload: "tb.WorkloadAdvice") -> None:
     say(f"Expected final objectives after {workload.ticks:,} ticks:")
     rows = []
     for place, own in enumerate(workload.advice):
-        loss = f"loses {workload.loss[place]:.2%} +- {workload.loss_error[place]:.2%} against"
+        loss = f"loses {workload.loss[place]:z.2%} +- {workload.loss_error[place]:.2%} against"
         result = number(workload.objective[place], workload.objective_error[place])
         text = f"{result}, {'at' if own.c == workload.c else loss} its own c = {own.c:g}"
         rows.append((workload.names[place], text))
