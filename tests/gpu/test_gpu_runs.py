@@ -1,5 +1,7 @@
 """What a run on the GPU records, and that only its settings and its seed decide the bits."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -109,3 +111,27 @@ def test_what_does_not_fit_the_device_is_refused(make_problem, monkeypatch, free
     monkeypatch.setattr(f"{GPU}.device.free_bytes", lambda: free)
     with pytest.raises(tb.InputError, match=f"{what}.* GB of GPU memory"):
         tb.simulate(make_problem(4, "pm1"), replicas=6400, device="cuda")
+
+
+def test_a_hub_shortens_the_time_between_looks_at_ctrl_c(monkeypatch):
+    from tickbit.engine.gpu import layout, tiling
+
+    monkeypatch.setattr(tiling, "is_interpreted", lambda: False)
+    n = 50_000
+    star = tb.Problem.from_maxcut({(0, leaf): 1 for leaf in range(1, n + 1)})
+    estimate = tiling.tiling_for(layout.layout_of(star, "tick-random"), 2).tick_nanoseconds
+    assert estimate >= n * tiling._VOTE_NANOSECONDS  # one thread counts them all
+
+
+def test_a_group_frees_its_ring_before_the_next_is_made(make_problem, monkeypatch):
+    from tickbit.engine.gpu import batch
+
+    rings, make = weakref.WeakSet(), batch.Ring
+
+    def lone_ring(*arguments):
+        assert not rings
+        rings.add(ring := make(*arguments))
+        return ring
+
+    monkeypatch.setattr(batch, "Ring", lone_ring)
+    records(make_problem(4, "pm1"), [settings_for(1, 1, 1), settings_for(2, 1, 1)], 1, ignore)

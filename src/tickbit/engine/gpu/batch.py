@@ -28,6 +28,7 @@ def run(problem: Problem, batch: Sequence[Settings], report: Report) -> list[Rec
         shares = len(found) / len(batch), (len(found) + len(group.batch)) / len(batch)
         group.run(between(report, *shares))
         found += group.records()
+        del group  # or its ring would take up the device while the next one is sized
     return found
 
 

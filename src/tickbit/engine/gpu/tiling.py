@@ -21,6 +21,7 @@ class Tiling(NamedTuple):
     across: int
     down: int
     nanoseconds: float  # roughly, for one tick of one tile
+    slowest: float  # the same for the longest row, whose one thread holds up every tick
 
     @property
     def tiles(self) -> int:
@@ -39,8 +40,12 @@ class Tiling(NamedTuple):
         return whole <= shared
 
     def _times(self, processors: int) -> tuple[float, float]:
-        whole = -(-self.across // processors) * self.down * self.nanoseconds
-        return whole, -(-self.tiles // processors) * self.nanoseconds + LAUNCH_NANOSECONDS
+        whole = -(-self.across // processors) * max(self.down * self.nanoseconds, self.slowest)
+        shared = max(
+            -(-self.tiles // processors) * self.nanoseconds,
+            -(-self.across // processors) * self.slowest,
+        )
+        return whole, shared + LAUNCH_NANOSECONDS
 
 
 def tiling_for(layout: Layout, columns: int) -> Tiling:
@@ -49,7 +54,8 @@ def tiling_for(layout: Layout, columns: int) -> Tiling:
     terms = len(layout.terms.sources) / layout.stride
     across, down = -(-columns // wide), max(1, -(-layout.n // high))
     due = min(1, 1 / layout.classes + 1 / down)  # the share of the tiles that a tick updates
-    return Tiling(wide, high, across, down, due * (_TILE_NANOSECONDS + a_term * terms))
+    slowest = a_term * int(layout.terms.counts.max()) / layout.classes
+    return Tiling(wide, high, across, down, due * (_TILE_NANOSECONDS + a_term * terms), slowest)
 
 
 def tile_shape(n: int, columns: int) -> tuple[int, int]:
