@@ -3,14 +3,14 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from tickbit.formats.labels import is_garbled, is_missing, labels_of, remarks_on
+from tickbit.formats.labels import are_plain, is_garbled, is_missing, labels_of, remarks_on
 from tickbit.formats.layout import Layout, layout_of
 from tickbit.formats.numbered import preamble
 from tickbit.formats.options import Options
@@ -18,6 +18,7 @@ from tickbit.formats.rows import typed_columns
 from tickbit.formats.source import Source, at_line
 from tickbit.formats.table import Decimals, table_rows
 from tickbit.formats.terms import Terms
+from tickbit.formats.vocabulary import Cells, numbered_words
 from tickbit.model.arrays import Floats, Integers
 from tickbit.model.edges import Triplets
 from tickbit.model.errors import InputError
@@ -26,6 +27,8 @@ from tickbit.model.matrices import Labels
 Edges: TypeAlias = tuple[Labels, Triplets]
 
 SNAP_COUNTS = r"(?i)nodes:\s*\d+\s+edges:\s*(\d{1,30})"
+
+_SHORT = 32  # bytes; every label of a file takes the room of its longest
 
 
 def read_edgelist(source: Source, options: Options) -> Terms:
@@ -54,7 +57,7 @@ def read_edgelist(source: Source, options: Options) -> Terms:
 
 def _read_edges(source: Source, layout: Layout, decimals: Decimals) -> Edges:
     """Plain files go a block at a time. Any doubt leaves them to the reading row by row."""
-    for read_plain in (_read_numbers, _read_words):
+    for read_plain in (_read_numbers, _read_short_words, _read_words):
         with suppress(ValueError):
             return read_plain(source, layout, decimals.expected)
     return _read_cells(source, layout, decimals)
@@ -64,10 +67,10 @@ def _plain_columns(block: str, layout: Layout, mark: str, label_type: str) -> li
     """The two nodes and the weight of each line, if there is no comment or foreign mark."""
     if layout.delimiter and '"' in block:
         block = _unquoted(block, layout.delimiter)
-    if any(sign in block for sign in '"#%' + ("." if mark == "," else "")):
+    if any(sign in block for sign in '"#%\0' + ("." if mark == "," else "")):
         raise ValueError("not plain")
-    types = dict(zip(layout.places, (label_type, label_type, "f8"), strict=False))
     lines = (block.replace(",", ".") if mark == "," else block).split("\n")
+    types = dict(zip(layout.places, (label_type, label_type, "f8"), strict=False))
     all_types = [types.get(place, "U1") for place in range(layout.width)]
     columns = typed_columns(lines, all_types, layout.delimiter)
     return [*(columns[place] for place in layout.places), np.ones(len(columns[0]))][:3]
@@ -98,6 +101,32 @@ def _read_numbers(source: Source, layout: Layout, mark: str) -> Edges:
     return labels, (places[: len(weights)], places[len(weights) :], weights)
 
 
+def _read_short_words(source: Source, layout: Layout, mark: str) -> Edges:
+    """Several times quicker than `_read_words`, whose dictionary outgrows the processor's cache."""
+    weights = []
+
+    def nodes() -> Iterator[Cells]:
+        for _, block in source.blocks(layout.start):
+            cells, values = _short_columns(block, layout, mark)
+            weights.append(values)
+            yield cells
+
+    words, ends = numbered_words(nodes())
+    return _plainly_labelled(words, ends, np.concatenate(weights), mark)
+
+
+def _short_columns(block: str, layout: Layout, mark: str) -> tuple[Cells, Floats]:
+    """The two nodes of each line in turn, in UTF-8, and the weights."""
+    padded = f"S{_SHORT + 1}"  # NumPy cuts a longer cell short, and the spare byte shows that
+    *nodes, weights = _plain_columns(block, layout, mark, padded if block.isascii() else "O")
+    cells = np.column_stack(nodes).ravel()
+    if not block.isascii():  # NumPy would encode it as Latin-1
+        cells = np.array(list(map(str.encode, cells)), padded)
+    if (longest := np.strings.str_len(cells).max(initial=1)) > _SHORT:
+        raise ValueError("not short")
+    return cells.astype(f"S{longest}"), weights
+
+
 def _read_words(source: Source, layout: Layout, mark: str) -> Edges:
     index: dict[str, int] = defaultdict(count().__next__)
     ends, weights = [], []
@@ -105,10 +134,13 @@ def _read_words(source: Source, layout: Layout, mark: str) -> Edges:
         *nodes, values = _plain_columns(block, layout, mark, "O")
         ends.append(np.fromiter(map(index.__getitem__, np.column_stack(nodes).flat), np.int32))
         weights.append(values)
-    _require_labels(layout.start, *index)
-    if any(is_missing(cell) or (mark == "," and "." in cell) for cell in index):
+    return _plainly_labelled(list(index), np.concatenate(ends), np.concatenate(weights), mark)
+
+
+def _plainly_labelled(cells: list[str], ends: Integers, weights: Floats, mark: str) -> Edges:
+    if not are_plain(cells) or (mark == "," and "." in "".join(cells)):
         raise ValueError("not plain")
-    return _labelled(list(index), np.concatenate(ends), np.concatenate(weights))
+    return _labelled(cells, ends, weights)
 
 
 def _has_leading_zero(block: str) -> bool:
@@ -159,6 +191,8 @@ def _read_cells(source: Source, layout: Layout, decimals: Decimals) -> Edges:
 def _labelled(cells: list[str], ends: Integers, weights: Floats) -> Edges:
     """The edges whose `ends` point into `cells`, of which several may spell one label."""
     spelled: list[Any] = labels_of(cells)
+    if spelled == cells:
+        return tuple(cells), (ends[::2], ends[1::2], weights)
     labels = sorted(set(spelled)) if isinstance(spelled[0], int) else list(dict.fromkeys(spelled))
     place_of = {label: place for place, label in enumerate(labels)}
     places = np.array([place_of[label] for label in spelled], np.int32)[ends]

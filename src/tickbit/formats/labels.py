@@ -40,7 +40,9 @@ def csv_header(names: str, cells: Sequence[str]) -> str:
 
 def text_of(cell: str) -> str:
     """The text of a cell: without its apostrophe, or else trimmed and with accents composed."""
-    return cell.lstrip()[1:] if _is_guarded(cell) else unicodedata.normalize("NFC", cell.strip())
+    if _GUARD in cell and _is_guarded(cell):
+        return cell.lstrip()[1:]
+    return unicodedata.normalize("NFC", cell.strip())
 
 
 def is_garbled(cell: str) -> bool:
@@ -51,6 +53,14 @@ def is_garbled(cell: str) -> bool:
 def is_missing(cell: str) -> bool:
     """Whether a cell is what programs write for a number that they lack."""
     return bool(_MISSING.fullmatch(cell.strip()))
+
+
+def are_plain(cells: Sequence[str]) -> bool:
+    """Whether no cell is empty, garbled or missing. It spares a million cells a call each."""
+    bare = list(map(str.strip, cells))
+    if re.search(_CONTROL, "".join(bare)) and any(map(is_garbled, cells)):
+        return False
+    return all(bare) and not any(map(_MISSING.fullmatch, bare))
 
 
 def remarks_on(labels: Sequence[str]) -> list[str]:
