@@ -5,19 +5,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
+from tickbit.engine.bits import full_adder, set_bits
 from tickbit.engine.jit import Index, compiled_protocol, inline, outline
 from tickbit.engine.memory import lanes_of, load, store
-from tickbit.engine.vectors import (
-    WORDS,
-    Pointer,
-    Vector,
-    convert,
-    full,
-    full_adder,
-    keep_rolled,
-    set_bits,
-    where,
-)
+from tickbit.engine.vectors import WORDS, Pointer, Vector, convert, full, keep_rolled, where
 from tickbit.model.arrays import Floats, Words
 
 MAX_PLANES = 33
@@ -149,7 +140,7 @@ def drain(planes: Pointer, held: int, totals: Floats) -> None:
         counts = full(64, np.int16(0))
         for plane in range(depth):
             keep_rolled()
-            is_set = set_bits(words[plane * WORDS + word], counts)
+            is_set = set_bits(words, plane * WORDS + word, counts)
             counts = where(is_set, counts + (1 << plane), counts)
         first = 64 * word & (len(totals) - 1)
         store(totals, first, load(totals, first, 64) + convert(counts, np.float64))

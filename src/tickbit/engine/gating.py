@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tickbit.engine.analog import AnalogKernel
+from tickbit.engine.bits import pack_bits
 from tickbit.engine.counting import spread
 from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Law, Tick, slot
@@ -16,7 +17,7 @@ from tickbit.engine.layout import Kernel
 from tickbit.engine.memory import lanes_of, load, scratch, store
 from tickbit.engine.rows import WeightedBonds, weigh_bonds
 from tickbit.engine.streams import Stream, close_stream, draw, open_stream, seed_stream, uniform
-from tickbit.engine.vectors import WORDS, Vector, convert, full, join, pack_bits, view
+from tickbit.engine.vectors import WORDS, Vector, convert, full, join, view
 from tickbit.model.arrays import Floats, Integers, Singles, Words
 
 # Who passes: all that the kernel moved, those whose coin falls, the same at each p-bit's own rate,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tickbit.engine.bits import set_bits
 from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Law, Tick, flip_probability
 from tickbit.engine.memory import after, lanes_of, scratch
@@ -31,7 +32,6 @@ from tickbit.engine.vectors import (
     full,
     magnitude,
     multiply_high,
-    set_bits,
     subtract_clipped,
     view,
     where,
@@ -83,7 +83,9 @@ class LaneKernel(NamedTuple):
             _update_few(self, start, stop, tick, stored)
             return
         alignments = scratch(BATCH, full(64, np.int16(0)))
-        noises, undecided = scratch(BATCH, full(64, np.uint16(0))), scratch(BATCH, start)
+        noises = scratch(BATCH, full(64, np.uint16(0)))
+        surely, maybe = scratch(BATCH, start), scratch(BATCH, start)
+        grades, law = self.rows.grades, tick.law
         while start < stop:
             size = min(np.uint64(self.together[start]), stop - start)
             stream = open_stream(stored)
@@ -93,13 +95,14 @@ class LaneKernel(NamedTuple):
             close_stream(stored, stream)
             unfinished = 0
             for place in range(size):
-                row = start + place
-                entry = after(lanes_of(workspace, np.uint32), _ENTRY * self.rows.grades[row])
-                surely, maybe = _flips(alignments[place], entry, noises[place], tick.law)
-                tick.new[row], undecided[place] = tick.old[row] ^ surely, maybe ^ surely
-                unfinished |= (maybe != surely) << np.int64(place)
+                entry = after(lanes_of(workspace, np.uint32), _ENTRY * grades[start + place])
+                surely[place], maybe[place] = _flips(alignments[place], entry, noises[place], law)
+            for place in range(size):
+                tick.new[start + place] = tick.old[start + place] ^ surely[place]
+                maybe[place] ^= surely[place]
+                unfinished |= (maybe[place] != 0) << np.int64(place)
             while unfinished:
-                place, lane, noise, unfinished = next_open(unfinished, undecided, noises, stored)
+                place, lane, noise, unfinished = next_open(unfinished, maybe, noises, stored)
                 _update_exactly(self.rows, start + place, lane, tick, noise)
             start += size
 
@@ -120,7 +123,8 @@ def _broadcast(entry: Pointer, place: int) -> Vector:
 @inline
 def _alignment(rows: Rows, row: Index, state: Words) -> Vector:
     field = rough_field(rows, row, state)
-    return where(set_bits(state[row], field), field, full(64, np.int16(0)) - field)
+    is_up = set_bits(lanes_of(state, np.uint64), row, field)
+    return where(is_up, field, full(64, np.int16(0)) - field)
 
 
 @inline

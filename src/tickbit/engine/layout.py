@@ -16,7 +16,7 @@ from tickbit.engine.law import Law, Tick
 from tickbit.engine.vectors import WORDS
 from tickbit.model.arrays import Floats, Integers, Spins, Words
 
-_SEGMENT_NANOSECONDS = 6_000, 200_000  # the least worth a hand-over, the most worth a wait
+_SEGMENT_NANOSECONDS = 16_000, 200_000  # the least worth a hand-over, the most worth a wait
 _SEGMENTS = 32
 
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from tickbit.engine.bits import pack_bits
 from tickbit.engine.jit import Index, inline
 from tickbit.engine.law import Law
 from tickbit.engine.memory import lanes_of
@@ -21,7 +22,6 @@ from tickbit.engine.vectors import (
     full,
     join,
     multiply_high,
-    pack_bits,
     subtract_clipped,
     view,
     where,

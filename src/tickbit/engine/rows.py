@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
+from tickbit.engine.bits import set_bits
 from tickbit.engine.jit import Index, inline
-from tickbit.engine.memory import load, store
-from tickbit.engine.vectors import Vector, convert, full, keep_rolled, set_bits, view, where
+from tickbit.engine.memory import lanes_of, load, scratch, store
+from tickbit.engine.vectors import Vector, convert, full, keep_rolled, view, where
 from tickbit.model.arrays import Floats, Integers, Words
 
 CHUNK = 64  # weights summed in 16 bits before widening
@@ -68,7 +69,8 @@ def _sum_up(rows: Rows, start: Index, stop: Index, state: Words, base: Index) ->
 @inline
 def _add_if_up(total: Vector, rows: Rows, entry: Index, state: Words) -> Vector:
     weight = view(full(32, rows.rounded[entry]), np.int16)
-    return where(set_bits(state[rows.neighbours[entry]], total), total + weight, total)
+    is_up = set_bits(lanes_of(state, np.uint64), rows.neighbours[entry], total)
+    return where(is_up, total + weight, total)
 
 
 @inline
@@ -86,9 +88,9 @@ def exact_field(rows: Rows, row: Index, lane: Index, state: Words) -> float:
 def weigh_bonds(bonds: WeightedBonds, part: int, parts: int, state: Words, totals: Floats) -> None:
     """Add one part's weight of the bonds whose ends differ to each replica's total."""
     start, stop = len(bonds.heads) * part // parts, len(bonds.heads) * (part + 1) // parts
-    sums = load(totals, 0, 64)
+    sums, differ = load(totals, 0, 64), scratch(1, NEXT)
     for bond in range(np.uint64(start), np.uint64(stop)):
         keep_rolled()
-        differ = state[bonds.heads[bond]] ^ state[bonds.tails[bond]]
-        sums = where(set_bits(differ, sums), sums + bonds.weights[bond], sums)
+        differ[0] = state[bonds.heads[bond]] ^ state[bonds.tails[bond]]
+        sums = where(set_bits(differ, 0, sums), sums + bonds.weights[bond], sums)
     store(totals, 0, sums)

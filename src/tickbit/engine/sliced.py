@@ -10,6 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tickbit.engine import digits
+from tickbit.engine.bits import pack_bits
 from tickbit.engine.counting import (
     MAX_PLANES,
     TALLY_PLANES,
@@ -26,7 +27,7 @@ from tickbit.engine.law import Law, Tick
 from tickbit.engine.memory import after, lanes_of, load, scratch, store
 from tickbit.engine.rolls import Bonds, Roll, Votes
 from tickbit.engine.streams import draw_uniform
-from tickbit.engine.vectors import WORDS, Pointer, iota, pack_bits, where
+from tickbit.engine.vectors import WORDS, Pointer, iota, where
 from tickbit.model.arrays import Floats, Integers, Words
 
 _BATCH = 16  # vectors that go through each step together; short loops spill no registers

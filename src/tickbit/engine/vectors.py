@@ -71,16 +71,19 @@ def constant(number: Any) -> int:
     return int(number.literal_value)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+def shuffle(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(INT32, len(lanes))(lanes))
 
 
 def _as_vector(context: Any, builder: Any, value: Any, given: Any, vector: VectorType) -> Any:
     if isinstance(given, VectorType):
         return value
-    lane = context.cast(builder, value, given, vector.dtype)
-    single = builder.insert_element(context.get_value_type(vector)(ir.Undefined), lane, INT32(0))
-    return _shuffle(builder, single, single, [0] * vector.count)
+    return broadcast(builder, context.cast(builder, value, given, vector.dtype), vector.count)
+
+
+def broadcast(builder: Any, lane: Any, count: int) -> Any:
+    single = builder.insert_element(ir.VectorType(lane.type, count)(ir.Undefined), lane, INT32(0))
+    return shuffle(builder, single, single, [0] * count)
 
 
 def _instruction(dtype: Any, unsigned: str, signed: str, real: str) -> str:
@@ -181,9 +184,7 @@ def view(vector: Any, dtype: Any) -> Any:
 def join(first: Any, second: Any) -> Any:
     """The lanes of `first`, then those of `second`."""
     result = VectorType(first.dtype, 2 * first.count)
-    return result, lambda _, builder, low, high: _shuffle(
-        builder, low, high, [*range(result.count)]
-    )
+    return result, lambda _, builder, low, high: shuffle(builder, low, high, [*range(result.count)])
 
 
 @intrinsic
@@ -244,53 +245,6 @@ def call_llvm(builder: Any, name: str, result: Any, operands: list[Any]) -> Any:
     """Emit a call to one of LLVM's own intrinsics."""
     signature = ir.FunctionType(result, [operand.type for operand in operands])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), operands)
-
-
-def _has_avx512(context: Any) -> bool:
-    return "+avx512bw" in context.codegen().magic_tuple()[2]
-
-
-@intrinsic
-def full_adder(first: Any, second: Any, third: Any) -> Any:
-    """The sum and the carry of three vectors of bits."""
-    result = types.UniTuple(first, 2)
-
-    def emit(context: Any, builder: Any, a: Any, b: Any, c: Any) -> Any:
-        if _has_avx512(context):  # by truth table; LLVM would take four instructions for these two
-            name, tables = "llvm.x86.avx512.pternlog.q.512", (0b10010110, 0b11101000)
-            parts = [call_llvm(builder, name, a.type, [a, b, c, INT32(each)]) for each in tables]
-        else:
-            odd = builder.xor(b, c)
-            parts = [builder.xor(a, odd), builder.or_(builder.and_(b, c), builder.and_(a, odd))]
-        return context.make_tuple(builder, result, parts)
-
-    return result, emit
-
-
-@intrinsic
-def set_bits(word: Any, like: Any) -> Any:
-    """The 64 bits of a word as boolean lanes, lowest first, to choose among lanes like these."""
-    bits = like.dtype.bitwidth
-
-    def emit(context: Any, builder: Any, value: Any, _: Any) -> Any:
-        if _has_avx512(context):
-            # The word is a mask as it stands. Pinned to a mask register, it takes just one load.
-            mask = builder.bitcast(value, ir.VectorType(ir.IntType(1), 64))
-            return builder.asm(ir.FunctionType(mask.type, [mask.type]), "", "=k,0", [mask], False)
-        pieces = builder.bitcast(value, ir.VectorType(ir.IntType(bits), 64 // bits))
-        copies = _shuffle(builder, pieces, pieces, [lane // bits for lane in range(64)])
-        singles = copies.type([1 << lane % bits for lane in range(64)])
-        return builder.icmp_unsigned("==", builder.and_(copies, singles), singles)
-
-    return VectorType(types.boolean, 64), emit
-
-
-@intrinsic
-def pack_bits(mask: Any) -> Any:
-    """Up to 64 boolean lanes as the low bits of a word."""
-    return types.uint64, lambda _, builder, value: builder.zext(
-        builder.bitcast(value, ir.IntType(mask.count)), ir.IntType(64)
-    )
 
 
 @intrinsic
