@@ -4,6 +4,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import tickbit as tb
@@ -122,6 +123,8 @@ def test_ranges(text, values):
         ({"input_range": [1, 2]}, "without input_bits"),
         ({"hardware": tb.Hardware(delay=1), "delay": 2}, "delay is set twice"),
         ({"hardware": {"delay": 1}}, "tickbit.Hardware"),
+        ({"hardware": tb.Hardware(input_range=2)}, "without input_bits"),
+        ({"hardware": tb.Hardware(input_range=2), "input_range": 3}, "input_range is set twice"),
         ({"c": [2, 0.5]}, "at least 1"),
         ({"c": [2, np.nan]}, "finite"),
         ({"c": None}, "real numbers"),
@@ -197,3 +200,32 @@ def test_the_loss_of_an_energy_ignores_its_offset():
     for table in found:
         assert table.loss[1] == 0
         assert abs(table.loss[0] - (1 - np.tanh(0.5))) < 4 * table.objective_error[0] / 50
+
+
+def test_editing_the_table_changes_no_answer():
+    result = tb.sweep(["Toy-3", TORUS], c=[1, 2, 3], ticks=[5, 50], seed=1)
+    losses, spins = result.losses(), result.replay(7).spins
+    for name in "objective", "seed":
+        result.table[name] = result.table[name].to_numpy()[::-1]
+    assert result.losses().equals(losses)
+    assert np.array_equal(result.replay(7).spins, spins)
+
+
+@pytest.mark.parametrize("name", ["c", "i0", "ticks"])
+def test_a_replay_refuses_other_settings(name):
+    with pytest.raises(TypeError, match=name):
+        tb.sweep(TORUS, seed=1).replay(0, **{name: 3})
+
+
+def test_a_schedule_is_chosen_by_its_name():
+    ramps = {"up, fast": tb.linear_ramp(0, 2, 5), "1": tb.linear_ramp(2, 0, 5)}
+    result = tb.sweep(TORUS, c=[2, tb.linear_ramp(1, 3, 5)], i0=ramps, seed=1)
+    assert result.losses(i0="up, fast", c="schedule").index.tolist() == [1]
+    assert result.losses(i0="1", c=["schedule", 2]).index.tolist() == [2, 3]
+
+
+def test_a_band_is_the_interval_of_the_table():
+    result = tb.sweep(TORUS, c=[2, 3], i0=0.3, replicas=3, seed=1)
+    ax = tb.sweep_plots.curves(result, "c", Figure().subplots(), y="objective")
+    heights = np.unique(ax.collections[0].get_paths()[0].vertices[:, 1])
+    assert heights == pytest.approx(np.unique(result.table[["objective_low", "objective_high"]]))

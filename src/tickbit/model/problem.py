@@ -233,6 +233,10 @@ class Problem:
             return (self._total_weight - energy) / 2
         return 0.0 - energy if self.maximize else energy
 
+    def best_of(self, objectives: Floats) -> Any:
+        """The best of these objectives, along the last axis."""
+        return objectives.max(axis=-1) if self.maximize else objectives.min(axis=-1)
+
     @cached_property
     def _total_weight(self) -> float:
         return 0.0 - float(self._couplings.data.sum()) / 2

@@ -19,10 +19,9 @@ def run_page(run: Run, threads: int | None) -> Page:
     problem, name = run.problem, run.problem.objective_name
     if not problem.n:
         raise InputError("the problem has no spins to draw")
-    best = run.objective.max() if problem.maximize else run.objective.min()
     numbers = {
         f"mean final {name}": run.objective.mean(),
-        f"best final {name}": best,
+        f"best final {name}": problem.best_of(run.objective),
         "C(1)": round(run.c1.mean(), 3),
     }
     if Machine(run.update, run.hardware).has_long_periods:

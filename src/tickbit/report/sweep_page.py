@@ -35,10 +35,10 @@ def sweep_page(result: Sweep) -> Page:
         front = settings.nsmallest(5, "loss")
         headline, lead = "No setting is good enough", f"None stays {goal}."
     numbers = {
-        "points simulated": f"{len(result.table):,}",
+        "points simulated": f"{len(result.points):,}",
         f"of {len(settings):,} settings are good enough": f"{passing:,}",
         f"loss of the {'cheapest' if passing else 'closest'}": percent(front["loss"].iloc[0]),
-        "points oscillate": f"{result.table['oscillates'].sum():,}",
+        "points oscillate": f"{result.points['oscillates'].sum():,}",
     }
     sections = [
         _choices(result, front, varied, bool(passing)),

@@ -23,9 +23,9 @@ from tickbit.model.checks import one_of
 from tickbit.model.errors import InputError
 from tickbit.report.drawing import GREY, PALETTE, axes, legend, literal, log_x
 from tickbit.report.sweep_wording import describe_value
-from tickbit.studies.sampling import Z95
 from tickbit.studies.sweep import Sweep
 from tickbit.studies.sweeping.batch import AVERAGED
+from tickbit.studies.sweeping.table import errors_in_margin
 
 __all__ = ["curves", "heat_map"]
 
@@ -57,8 +57,9 @@ def curves(
     if y != "loss":
         names = list(result.grid.problems)
         problem = one_of("problem", names[0] if problem is None else problem, names)
-        measured = result.table[result.table["problem"] == problem].reset_index(drop=True)
-        points = points.assign(**{key: measured[key] for key in ("loss", y, f"{y}_error")})
+        measured = result.points[result.points["problem"] == problem].reset_index(drop=True)
+        margin = errors_in_margin(result.grid.replicas) * measured[f"{y}_error"]
+        points = points.assign(loss=measured["loss"], margin=margin, **{y: measured[y]})
         label = result.grid.problems[problem].objective_name if y == "objective" else y
     ax = axes(ax, xlabel=x, ylabel="loss" if y == "loss" else f"mean {_NAMES.get(y, label)}")
     points = points.assign(place=_places(ax, x, points[x]))
@@ -164,8 +165,7 @@ def _line(ax: Axes, points: pd.DataFrame, y: str, colour: str, label: str | None
         marker = "o" if len(placed) <= _MARKED_POINTS else ""
         ax.plot(placed["place"], placed[y], color=colour, marker=marker, ms=3.5, label=label)
     if y != "loss":
-        margin = Z95 * placed[f"{y}_error"]
-        band = placed[y] - margin, placed[y] + margin
+        band = placed[y] - placed["margin"], placed[y] + placed["margin"]
         ax.fill_between(placed["place"], *band, color=colour, alpha=0.2, linewidth=0)
 
 

@@ -1,6 +1,7 @@
 """A sweep in words and in columns of text, for the command line and the page."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -25,7 +26,7 @@ def varied_axes(settings: pd.DataFrame) -> list[str]:
 def describe_value(axis: str, value: Any) -> str:
     if pd.isna(value):
         return "none" if axis == "c" else "exact"
-    return value if isinstance(value, str) else f"{value:.6g}"
+    return str(value) if isinstance(value, str | Integral) else f"{value:.6g}"
 
 
 def describe_setting(setting: Any, axes: Sequence[str]) -> str:
@@ -46,7 +47,7 @@ def percent(share: float) -> str:
 
 def best_points(result: Sweep) -> pd.DataFrame:
     """The row of each problem's best mean objective."""
-    return result.table.loc[result.table.groupby("problem", sort=False)["loss"].idxmin()]
+    return result.points.loc[result.points.groupby("problem", sort=False)["loss"].idxmin()]
 
 
 def point_cells(points: pd.DataFrame, axes: Sequence[str]) -> Cells:

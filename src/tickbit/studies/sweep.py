@@ -17,8 +17,8 @@ from tickbit.formats.sweep_folder import open_folder
 from tickbit.model.checks import seed_or_fresh, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.progress import Progress, reporting
+from tickbit.studies.sweeping.axes import argument, c_argument
 from tickbit.studies.sweeping.backlog import Backlog
-from tickbit.studies.sweeping.batch import argument
 from tickbit.studies.sweeping.cheapest import (
     Reference,
     cheapest,
@@ -40,6 +40,7 @@ class Sweep:
     table : pandas.DataFrame
         A row for each point: its `problem`, a column for each axis, its own `seed`, and means
         over the replicas with their standard errors. docs/sweeps.md lists the columns.
+        It is yours to sort or change.
     seed : int
         Repeats the whole sweep.
     out : Path or None
@@ -52,6 +53,8 @@ class Sweep:
         What `cheapest` and a report aim for by default.
     grid : Grid
         The problems by name, as `grid.problems`, and the axes.
+    points : pandas.DataFrame
+        The table in the order of `grid`, which the methods and the plots rely on.
     """
 
     table: pd.DataFrame
@@ -63,11 +66,12 @@ class Sweep:
     loss: float
     reference: Reference
     grid: Grid
+    points: pd.DataFrame
 
     def losses(self, reference: Reference | None = None, **only: Any) -> pd.DataFrame:
         """A row for each setting, with its largest loss on any problem. See `cheapest`."""
         reference = self.reference if reference is None else reference
-        return selected(worst_losses(self.grid, self.table, reference), only)
+        return selected(worst_losses(self.grid, self.points, reference), only)
 
     def cheapest(
         self, loss: float | None = None, reference: Reference | None = None, **only: Any
@@ -86,22 +90,24 @@ class Sweep:
         reference : "best", "ideal", "best-known", a number or {problem's name: number}
             The first two are a problem's best mean in this sweep, and its best on ideal hardware.
         only
-            Values that axes must have, such as `delay=2`.
+            Values that axes must have, such as `delay=2`. A schedule goes by its name.
         """
         loss = self.loss if loss is None else checked_goal(self.grid, loss, "best")
         return cheapest(self.losses(reference, **only), loss)
 
     def replay(self, row: int, **options: Any) -> Run:
-        """Simulate a row of `table` again, bit for bit. `options` are such as `trace=True`."""
+        """Simulate the row with this index again, bit for bit. `options` are like `trace=True`."""
         if (row := whole_number("row", row, 0)) >= len(self.grid):
             raise InputError(f"row must be below {len(self.grid)}, not {row}")
         place, setting = divmod(row, len(self.grid.settings))
         machine, i0, ticks, c = self.grid.settings[setting]
-        options |= {"c": argument(c or 1.0), "i0": argument(i0), "ticks": ticks}
         return simulate(
             list(self.grid.problems.values())[place],
+            c=c_argument(c),
+            i0=argument(i0),
+            ticks=ticks,
             replicas=self.grid.replicas,
-            seed=int(self.table["seed"][row]),
+            seed=int(self.points["seed"][row]),
             update=machine.update,
             hardware=machine.hardware,
             device=machine.device,
@@ -209,7 +215,15 @@ def sweep(
         table = table_of(grid, backlog.seeds, backlog.measures)
         if folder:
             folder.write_results(csv_of(table))
-    counts, seconds = (len(grid) - backlog.reused, backlog.reused), time.perf_counter() - start
     return Sweep(
-        table, seed, folder.path if folder else None, *counts, seconds, loss, reference, grid
+        table=table.copy(),
+        seed=seed,
+        out=folder.path if folder else None,
+        computed=len(grid) - backlog.reused,
+        reused=backlog.reused,
+        seconds=time.perf_counter() - start,
+        loss=loss,
+        reference=reference,
+        grid=grid,
+        points=table,
     )

@@ -6,19 +6,31 @@ from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tickbit.formats.axes import NamedSchedule
 from tickbit.model.checks import real_number
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware, hardware_or_ideal
 from tickbit.model.problem import Problem
-from tickbit.model.schedules import c_schedule, i0_schedule, tick_count
+from tickbit.model.schedules import Schedule, c_schedule, i0_schedule, tick_count
 from tickbit.studies.naming import distinct
 
 # A value of c or I0. None is no c, or each problem's i0_max; text is the name of a ramp.
 Level: TypeAlias = float | str | NamedSchedule | None
 
 _DEFAULT_TICKS = 40
+
+
+def argument(level: Level) -> Schedule:
+    """A value of c or I0, as `simulate` takes it."""
+    return level.values if isinstance(level, NamedSchedule) else level
+
+
+def c_argument(c: Level) -> ArrayLike:
+    """An order that has no c still needs a number, which it ignores."""
+    value = argument(c)
+    return 1.0 if value is None else value
 
 
 def levels(name: str, values: list[Any], problem: Problem) -> list[Level]:
@@ -58,14 +70,15 @@ def device_models(bases: list[Any], axes: Mapping[str, list[Any]]) -> list[Hardw
     """Each of `bases` with every combination of the fields in `axes`."""
     bases = [hardware_or_ideal(base) for base in bases]
     for base in bases:
-        if twice := base.flaws.keys() & axes.keys():
-            raise InputError(f"{min(twice)} is set twice: by its own keyword, and in {base}")
+        if twice := [name for name in axes if getattr(base, name) != getattr(IDEAL, name)]:
+            raise InputError(f"{twice[0]} is set twice: by its own keyword, and in {base}")
     models = [
         replace(base, **dict(zip(axes, values, strict=True)))
         for base in bases
         for values in product(*axes.values())
     ]
-    if "input_range" in axes and not any(model.input_bits for model in models):
+    has_range = "input_range" in axes or any(b.input_range != IDEAL.input_range for b in bases)
+    if has_range and not any(model.input_bits for model in models):
         raise InputError("input_range has no meaning without input_bits")
     # Without bits, every range is the same machine.
     models = [m if m.input_bits else replace(m, input_range=IDEAL.input_range) for m in models]

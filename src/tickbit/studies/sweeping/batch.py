@@ -11,13 +11,12 @@ from tickbit.engine.jit import Stopwatch
 from tickbit.engine.run import Outcome
 from tickbit.engine.settings import Settings
 from tickbit.engine.simulate import outcomes
-from tickbit.formats.axes import NamedSchedule
 from tickbit.model.arrays import Floats, Integers, frozen
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Report, ignore
-from tickbit.model.schedules import Schedule, i0_schedule
-from tickbit.studies.sweeping.axes import Level
+from tickbit.model.schedules import i0_schedule
+from tickbit.studies.sweeping.axes import Level, argument, c_argument
 from tickbit.studies.sweeping.grid import Setting
 
 AVERAGED = "objective", "energy", "c1", "c2", "alternation", "rebound"
@@ -62,16 +61,11 @@ def installed_version() -> str:
     return tb.__version__
 
 
-def argument(level: Level) -> Schedule:
-    """A value of c or I0, as `simulate` takes it."""
-    return level.values if isinstance(level, NamedSchedule) else level
-
-
 def _simulations(problem: Problem, batch: Batch) -> list[Settings]:
     ramp = cache(partial(_ramp, problem))
     return [
         Settings(
-            frozen(np.full(ticks, argument(c or 1.0))),
+            frozen(np.full(ticks, c_argument(c))),
             ramp(i0, ticks),
             batch.replicas,
             (seed,),
@@ -89,6 +83,6 @@ def _summaries(problem: Problem, found: Sequence[Outcome]) -> list[Floats]:
     values = np.array([[getattr(outcome, name) for outcome in found] for name in AVERAGED])
     means, replicas = values.mean(axis=2), values.shape[2]
     spreads = values.std(axis=2, ddof=1) if replicas > 1 else np.full_like(means, np.nan)
-    best = values[0].max(axis=1) if problem.maximize else values[0].min(axis=1)
+    best = problem.best_of(values[AVERAGED.index("objective")])
     verdicts = np.array([[outcome.oscillates, outcome.period] for outcome in found], float)
     return [*means, *spreads / np.sqrt(replicas), best, *verdicts.T]

@@ -1,17 +1,17 @@
 """The settings that ask least of the hardware and still lose little."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from tickbit.formats.axes import AXES, axis_values
+from tickbit.formats.axes import AXES, axis_values, listed
 from tickbit.model.arrays import Floats
 from tickbit.model.checks import one_of, real_number
 from tickbit.model.errors import InputError
 from tickbit.studies.sweeping.grid import Grid
-from tickbit.studies.sweeping.loss import best_known, best_of, losses
+from tickbit.studies.sweeping.loss import best_known, losses
 from tickbit.studies.sweeping.table import I0_MAX, settings_table
 
 Reference: TypeAlias = str | float | Mapping[str, float]
@@ -61,13 +61,22 @@ def worst_losses(grid: Grid, table: pd.DataFrame, reference: Reference) -> pd.Da
 def selected(settings: pd.DataFrame, only: Mapping[str, object]) -> pd.DataFrame:
     """The settings in which each named axis has one of the given values."""
     for name, wanted in only.items():
-        values = axis_values(one_of("an axis", name, AXES), wanted)
-        column = settings[name]
+        column = settings[one_of("an axis", name, AXES)]
+        values = _cells(name, wanted, column)
         is_none = column.isna() | column.isin([I0_MAX])
         if not (chosen := column.isin(values) | (is_none & (None in values))).any():
             raise InputError(f"the sweep has no such setting with {name} = {wanted!r:.60}")
         settings = settings[chosen]
     return settings
+
+
+def _cells(name: str, wanted: object, column: "pd.Series[Any]") -> list[object]:
+    """The wanted values of an axis, as its column has them: a schedule goes by its name."""
+    words = {cell for cell in column.unique() if isinstance(cell, str)}
+    cells: list[object] = []
+    for item in listed(name, wanted):
+        cells += [item] if isinstance(item, str) and item in words else axis_values(name, [item])
+    return cells
 
 
 def cheapest(settings: pd.DataFrame, loss: float) -> pd.DataFrame:
@@ -106,4 +115,4 @@ def _goal(grid: Grid, name: str, means: Floats, reference: Reference) -> float:
         if not ideal:
             raise InputError("the sweep has no ideal machine to serve as the reference")
         means = means[[id(setting.machine) in ideal for setting in grid.settings]]
-    return best_of(problem, means)
+    return float(problem.best_of(means))

@@ -6,10 +6,6 @@ from tickbit.model.arrays import Floats
 from tickbit.model.problem import Problem
 
 
-def best_of(problem: Problem, objectives: Floats) -> float:
-    return float(objectives.max() if problem.maximize else objectives.min())
-
-
 def best_known(problem: Problem) -> float | None:
     return problem.origin.best_known if problem.origin else None
 
@@ -19,7 +15,7 @@ def losses(problem: Problem, objectives: Floats, reference: float | None = None)
 
     A cut counts from 0. Other objectives have no natural zero, and count from a random state's.
     """
-    reference = best_of(problem, objectives) if reference is None else reference
+    reference = problem.best_of(objectives) if reference is None else reference
     is_cut = problem.kind == "maxcut" and reference > 0
     whole = abs(reference - (0.0 if is_cut else problem.objective_at(problem.offset)))
     shortfalls = reference - objectives if problem.maximize else objectives - reference

@@ -42,7 +42,7 @@ def table_of(grid: Grid, seeds: list[int], measures: Floats) -> pd.DataFrame:
         table["i0"] = [_cell(s.i0, problem.i0_max) for problem in problems for s in grid.settings]
     found = dict(zip(MEASURES, measures.T, strict=True))
     means = found["objective"].reshape(len(problems), -1)
-    margin = stdtrit(grid.replicas - 1, 0.975) * found["objective_error"]
+    margin = errors_in_margin(grid.replicas) * found["objective_error"]
     columns = {
         "replicas": grid.replicas,
         "seed": seeds,
@@ -59,6 +59,11 @@ def table_of(grid: Grid, seeds: list[int], measures: Floats) -> pd.DataFrame:
         "seconds": found["seconds"],
     }
     return table.assign(**columns)
+
+
+def errors_in_margin(replicas: int) -> float:
+    """How many standard errors a mean's 95% interval reaches to each side, by Student's t."""
+    return float(stdtrit(replicas - 1, 0.975))
 
 
 def csv_of(table: pd.DataFrame) -> bytes:
