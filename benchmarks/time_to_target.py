@@ -49,12 +49,13 @@ def tuned_reads(problem, bqm, sweeps, reads, seed):
 
 @cache
 def instances():
-    """Each name's problem, model and target. A generated one's is the peer's best of 16 reads."""
+    """Each name's problem, model and target. A tenth of the peer's reads reach a generated one's."""
     found = {name: (p := tb.read(name), p.to_bqm(), target) for name, target in GSET.items()}
     generated = {name: tb.read(recipe) for name, recipe in GENERATED.items()}
     for name, problem in (generated | {"QUBO": beasley_qubo()}).items():
-        energies, _ = tuned_reads(problem, bqm := problem.to_bqm(), 1000, 16, seed=0)
-        found[name] = problem, bqm, float(problem.objective_at(energies.min()))
+        energies, _ = tuned_reads(problem, bqm := problem.to_bqm(), 1000, 50, seed=0)
+        energy = np.quantile(energies, 0.1, method="lower")
+        found[name] = problem, bqm, float(problem.objective_at(energy))
     return found
 
 
