@@ -53,3 +53,17 @@ def test_a_trailing_null_is_refused_and_not_dropped(tmp_path):
     (tmp_path / "a.csv").write_text("source,target,weight\n" + "".join(lines) + "n1\0,n7,1\n")
     with pytest.raises(tb.InputError, match=r"line 5002.*control character"):
         tb.read(tmp_path / "a.csv")
+
+
+def test_no_letter_is_taken_for_a_digit(read_text):
+    for letter in map(chr, [*range(0x100, 0x200), *range(0x4E00, 0x4F00, 4), 0x20BB7, 0x10FFFF]):
+        assert len(read_text(f"source,target\n1,{letter}\n", "a.csv").labels[1]) == 1
+        for name, text in ("a.csv", "source,target,weight\na,b,"), ("a.mc", "2 1\n1 2 "):
+            with pytest.raises(tb.InputError, match=r"line 2: .* is not a number"):
+                read_text(text + letter, name)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_block_may_end_with_the_header(read_text, monkeypatch):
+    monkeypatch.setattr(source, "_BLOCK", 8)
+    assert read_text("source,target\na,b\nb,c\n", "a.csv").labels == ("a", "b", "c")

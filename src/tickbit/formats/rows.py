@@ -112,8 +112,12 @@ def typed_columns(lines: list[str], types: list[str], delimiter: str | None = No
         dtype = ",".join(types).replace("f8", weight)
         return np.loadtxt(lines, dtype, comments=None, delimiter=delimiter, ndmin=1)
 
+    # NumPy's parser of integers takes some letters beyond ASCII for digits, and crashes on others.
+    is_ascii = "".join(lines).isascii()
+    if not is_ascii and any(name.startswith("i") for name in types):
+        raise ValueError("not ASCII")
     try:
-        table = parse("i8")  # twice as quick, and most weights are whole
+        table = parse("i8" if is_ascii else "f8")  # twice as quick, and most weights are whole
     except ValueError:
         table = parse("f8")
     columns = [table[f"f{place}"].astype(name) for place, name in enumerate(types)]

@@ -64,8 +64,9 @@ class Source:
                 following = first + block.count("\n")
                 if len(tail) == MAX_LINE:
                     raise at_line(following, f"longer than {MAX_LINE:,} characters")
-                if following >= start and not block.isspace():
-                    yield max(first, start), block.split("\n", max(start - first, 0))[-1]
+                wanted = block.split("\n", max(start - first, 0))[-1] if following >= start else ""
+                if wanted and not wanted.isspace():
+                    yield max(first, start), wanted
                 first = following
 
     def lines(self, start: int = 1) -> Iterator[tuple[int, str]]:
