@@ -92,6 +92,21 @@ def test_an_interrupt_exits_with_130(monkeypatch):
     assert main(["tune", "demo"]) == 130
 
 
+def test_an_interrupt_during_the_first_imports_shows_no_traceback():
+    code = """
+import runpy, sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "cyclopts":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+runpy.run_module("tickbit", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "interrupted\n")
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example(capsys, command):
     assert main([command, "--help"]) == 0
