@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -41,6 +42,7 @@ tb.solve(tb.read("{TOY}"), ticks=5)
     [
         (None, "torch cannot be imported"),
         (fake_torch(False, None), "PyTorch lacks CUDA"),
+        (fake_torch(True, None), "PyTorch lacks CUDA"),
         (fake_torch(False, "13.0"), "finds no GPU"),
         (fake_torch(True, "13.0"), "triton cannot be imported"),
     ],
@@ -55,6 +57,15 @@ def test_one_message_says_what_to_install(monkeypatch, capsys, torch, reason):
             study(problem, device="cuda")
     assert main(["solve", TOY, "--device", "cuda"]) == 2
     assert 'pip install ".[gpu]"' in capsys.readouterr().err
+
+
+def test_a_gpu_that_will_not_start_is_refused_in_one_line(monkeypatch):
+    torch = fake_torch(True, "13.0")
+    torch.cuda.synchronize = Mock(side_effect=RuntimeError("CUDA error: busy\nFor debugging, ..."))
+    monkeypatch.delenv("TRITON_INTERPRET", raising=False)
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    with pytest.raises(tb.InputError, match=r"cannot use the GPU: CUDA error: busy$"):
+        tb.simulate(tb.read(TOY), device="cuda")
 
 
 @pytest.mark.parametrize("update", sorted(set(UPDATES) - {"tick-random", "colored"}))

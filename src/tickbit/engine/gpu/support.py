@@ -30,10 +30,20 @@ def require_working() -> None:
     """Load the GPU libraries, or say what is missing."""
     torch = _load("torch")
     if not is_interpreted():
-        if not torch.cuda.is_available():
-            raise _missing("PyTorch finds no GPU" if torch.version.cuda else "PyTorch lacks CUDA")
-        torch.cuda.synchronize()  # the first call starts the device, which takes a while
+        _start_device(torch)
     _load("triton")
+
+
+def _start_device(torch: ModuleType) -> None:
+    if not torch.version.cuda:  # a build for AMD's cards also says that "cuda" is available
+        raise _missing("PyTorch lacks CUDA")
+    if not torch.cuda.is_available():
+        raise _missing("PyTorch finds no GPU")
+    try:
+        torch.cuda.synchronize()  # the first call starts the device, which takes a while
+    except RuntimeError as error:  # the card is full or taken, or this process is a fork
+        cause = str(error).partition("\n")[0]
+        raise InputError(f'device="cuda" cannot use the GPU: {cause}') from error
 
 
 def _load(name: str) -> ModuleType:
