@@ -8,6 +8,7 @@ import numpy as np
 from tickbit.model.checks import real_number, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.problem import Problem
+from tickbit.model.protocol import skipped_ticks
 
 # The least and the most. A sign takes one bit of a weight, and leaves nothing of a 1-bit one.
 _WHOLE = {"input_bits": (1, 32), "weight_bits": (2, 32), "delay": (0, 10**4), "window": (1, 10**4)}
@@ -85,6 +86,10 @@ class Hardware:
     def horizon(self) -> int:
         """The paper's 40 ticks, stretched by the mean age of a field."""
         return 40 * self.delay + 20 * (self.window + 1)
+
+    def outlasts(self, ticks: int) -> bool:
+        """Whether stale fields can ring with a period too long to see in a run of `ticks`."""
+        return bool(self.memory) and ticks - skipped_ticks(ticks) < self.longest_lag
 
     def __repr__(self) -> str:
         return f"Hardware({', '.join(f'{name}={value}' for name, value in self.flaws.items())})"

@@ -10,14 +10,9 @@ from tickbit.model.hardware import Hardware
 from tickbit.model.machine import machine_for, require_c
 from tickbit.model.problem import Problem
 from tickbit.model.progress import Progress, ignore, reporting
-from tickbit.model.protocol import skipped_ticks
 from tickbit.model.schedules import Schedule, i0_schedule, tick_count
 from tickbit.studies.crossing import ThresholdSearch
-from tickbit.studies.sampling import (
-    Observable,
-    Scan,
-    require_spins,
-)
+from tickbit.studies.sampling import Observable, Scan, require_spins
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,7 +145,7 @@ def measure(
 
 def _tick_count(ticks: int | None, hardware: Hardware) -> int:
     count = tick_count(hardware.horizon if ticks is None else ticks, 2)
-    if hardware.memory and count - skipped_ticks(count) < hardware.longest_lag:
+    if hardware.outlasts(count):
         raise InputError(
             f"{count} ticks are too few to see the oscillation of {hardware}, which needs lags of "
             f"up to {hardware.longest_lag} after the burn-in; the default is {hardware.horizon}"

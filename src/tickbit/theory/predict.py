@@ -12,7 +12,6 @@ from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware
 from tickbit.model.machine import Machine, machine_for, require_c
 from tickbit.model.problem import Problem
-from tickbit.model.protocol import skipped_ticks
 from tickbit.model.schedules import Schedule
 from tickbit.theory import dynamic, linear
 from tickbit.theory.chain import MAX_SPINS
@@ -158,7 +157,7 @@ def _ignored(machine: Machine) -> Iterator[str]:
 def _memory_caveats(problem: Problem, hardware: Hardware, ticks: int) -> Iterator[str]:
     if problem.n <= MAX_SPINS:
         yield "Under a delay or a window, the dynamic method is rough for so few spins."
-    if ticks - skipped_ticks(ticks) < hardware.longest_lag:
+    if hardware.outlasts(ticks):
         yield f"{ticks} ticks may be too few to see a period; the default is {hardware.horizon}."
 
 
