@@ -229,3 +229,24 @@ def test_a_band_is_the_interval_of_the_table():
     ax = tb.sweep_plots.curves(result, "c", Figure().subplots(), y="objective")
     heights = np.unique(ax.collections[0].get_paths()[0].vertices[:, 1])
     assert heights == pytest.approx(np.unique(result.table[["objective_low", "objective_high"]]))
+
+
+def test_the_default_ticks_show_the_oscillation_of_a_long_delay(caplog):
+    table = tb.sweep("demo", c=[1, 4], delay=[0, 40], seed=1).table
+    assert set(table.ticks) == {tb.Hardware(delay=40).horizon}
+    assert table.oscillates.tolist() == [True, False, True, True]
+    assert set(tb.sweep("Toy-1", delay=[0, 7]).table.ticks) == {40}
+    assert "too few" not in caplog.text
+
+
+def test_too_few_ticks_for_a_delay_are_pointed_out(caplog):
+    tb.sweep("demo", c=4, ticks=40, delay=[0, 40], seed=1)
+    assert caplog.messages == [
+        "40 ticks may be too few to see the oscillation of Hardware(delay=40); 1640 are enough"
+    ]
+
+
+@pytest.mark.parametrize("reference", ["best", "ideal", 11_000])
+def test_a_reference_that_oscillates_is_pointed_out(caplog, reference):
+    tb.sweep("demo", c=[1, 1.5], input_bits=[2, None], reference=reference, seed=1)
+    assert (f"the {reference} result on demo oscillates" in caplog.text) == (reference != 11_000)

@@ -1,5 +1,6 @@
 """Every combination of problems and settings, as one table."""
 
+import logging
 import os
 import time
 from contextlib import ExitStack
@@ -19,6 +20,7 @@ from tickbit.model.errors import InputError
 from tickbit.model.progress import Progress, reporting
 from tickbit.studies.sweeping.axes import argument, c_argument
 from tickbit.studies.sweeping.backlog import Backlog
+from tickbit.studies.sweeping.caveats import caveats
 from tickbit.studies.sweeping.cheapest import (
     Reference,
     cheapest,
@@ -160,7 +162,8 @@ def sweep(
         A flat list is so many constant values. A schedule is a CSV file, an array within the
         list, or an entry of a dictionary by name. Orders that have no c get one row, not one a c.
     ticks
-        By default 40, or the length of the schedules.
+        By default the length of the schedules, or else 40. If 40 are too few to see a long delay or
+        window oscillate, all rows take as many as `measure` gives the slowest hardware.
     hardware : Hardware or list of Hardware
         Whole device models, to which the fields' own keywords are added.
     replicas
@@ -215,6 +218,8 @@ def sweep(
         table = table_of(grid, backlog.seeds, backlog.measures)
         if folder:
             folder.write_results(csv_of(table))
+    for caveat in caveats(grid, table, reference):
+        logging.getLogger("tickbit").warning(caveat)
     return Sweep(
         table=table.copy(),
         seed=seed,

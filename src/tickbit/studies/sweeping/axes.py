@@ -55,10 +55,11 @@ def levels(name: str, values: list[Any], problem: Problem) -> list[Level]:
     return list(dict.fromkeys(found))
 
 
-def tick_counts(values: list[Any], scheduled: Iterable[Level]) -> list[int]:
+def tick_counts(values: list[Any], scheduled: Iterable[Level], models: list[Hardware]) -> list[int]:
     """The values of the axis "ticks". None is the length of the schedules, if there are any."""
     lengths = {len(each.values): each.name for each in scheduled if isinstance(each, NamedSchedule)}
-    default = next(iter(lengths), _DEFAULT_TICKS)
+    needed = (model.horizon for model in models if model.outlasts(_DEFAULT_TICKS))
+    default = next(iter(lengths), max(needed, default=_DEFAULT_TICKS))
     counts = list(dict.fromkeys(tick_count(default if v is None else v, 1) for v in values))
     for (length, name), ticks in product(lengths.items(), counts):
         if length != ticks:

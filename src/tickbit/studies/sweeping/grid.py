@@ -106,7 +106,7 @@ def grid_of(
         for machine in machines:
             require_supported(machine)
     c, i0 = (levels(name, axes[name], next(iter(named.values()))) for name in ("c", "i0"))
-    ticks = tick_counts(axes["ticks"], [*c, *i0])
+    ticks = tick_counts(axes["ticks"], [*c, *i0], models)
     return Grid(named, machines, i0, ticks, c, whole_number("replicas", replicas, 1))
 
 
