@@ -97,3 +97,9 @@ def test_predicting_loads_nothing_slow():
         "sys.exit(str(slow & set(sys.modules)) if slow & set(sys.modules) else 0)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("switch", ["published", "equal_budget"])
+def test_text_is_not_taken_for_true(switch):
+    with pytest.raises(tb.InputError, match=f"{switch} must be True or False"):
+        tb.predict(tb.read("Toy-1"), "ipr", **{switch: "false"})

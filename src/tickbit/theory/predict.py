@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tickbit.model.arrays import Floats
-from tickbit.model.checks import one_of
+from tickbit.model.checks import flag, one_of
 from tickbit.model.errors import InputError
 from tickbit.model.hardware import IDEAL, Hardware
 from tickbit.model.machine import Machine, machine_for, require_c
@@ -120,12 +120,13 @@ def predict(
     one_of("method", method, METHODS)
     machine = machine_for(update, hardware)
     require_c(machine, "predict")
-    hardware, published = machine.hardware, bool(published)
+    hardware, published = machine.hardware, flag("published", published)
+    equal_budget = flag("equal_budget", equal_budget)
     ticks = horizon(ticks, hardware.delay, hardware.window)
     schedule = theory_schedule(problem, i0, ticks, published)
     built, lag = as_built(problem, hardware), partial(lag_of, hardware.delay, hardware.window)
     linear_method = "ipr" if method == "dynamic" else method
-    criterion = Criterion(linear_method, published, r, gamma, n_modes, bool(equal_budget))
+    criterion = Criterion(linear_method, published, r, gamma, n_modes, equal_budget)
     result = partial(Prediction, published=published, i0=schedule, ticks=ticks, hardware=hardware)
     notes = tuple(_ignored(machine))
     if method != "dynamic" or published:
