@@ -77,6 +77,16 @@ def test_remarks_follow_the_numbers(result):
     assert remarks.agreement(table.assign(c_ipr=1.006), "c_spectral", "c_ipr") == (1, 2)
 
 
+def test_extend_puts_own_graphs_after_the_papers(monkeypatch, capsys, tmp_path):
+    toy = graphs._printed().loc[["Toy-3"]]
+    monkeypatch.setattr(graphs, "_printed", lambda: toy)  # the G-set would need a download
+    assert main(["reproduce", "complete:n=5", "--extend", "--out", str(tmp_path), "--json"]) == 0
+    figure = json.loads(capsys.readouterr().out)["tables"]["figure4"]
+    assert list(dict.fromkeys(row["graph"] for row in figure)) == ["Toy-3", "complete:n=5"]
+    with pytest.raises(tb.InputError, match="also the name"):
+        reproduce(graphs={"Toy-3": "Toy-1"}, extend=True)
+
+
 def test_a_namesake_gets_no_printed_values():
     assert graphs.printed_for(graphs.load({"G1": "Toy-1"})).isna().all(axis=None)
 

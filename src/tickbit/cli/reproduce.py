@@ -15,6 +15,7 @@ from tickbit.report.wording import METHOD_NAMES
 def reproduce(
     *graphs: Annotated[str, Parameter(name="GRAPH", allow_leading_hyphen=False)],
     out: Path,
+    extend: Annotated[bool, Parameter(show_default=False)] = False,
     seed: int = 1,
     threads: Threads = None,
     json: Json = False,
@@ -30,6 +31,8 @@ def reproduce(
         Names, files or recipes of Max-Cut graphs. By default the paper's sixteen.
     out
         The folder for the CSV files, the figures and index.html. Other files in it are kept.
+    extend
+        Put the given graphs after the paper's sixteen, not in their place.
     seed
         The same seed gives the same numbers.
     """
@@ -37,7 +40,8 @@ def reproduce(
 
     if not graphs and reading != DEFAULT_READING:
         raise InputError("the paper's graphs take no reading options")
-    result = paper.reproduce(out, reading.load_all(graphs) or None, seed, threads=threads)
+    problems = reading.load_all(graphs) or None
+    result = paper.reproduce(out, problems, seed, extend=extend, threads=threads)
     if json:
         tables = {name: table.to_dict("records") for name, table in result.tables.items()}
         files = [str(file) for file in result.files]

@@ -21,10 +21,17 @@ def _printed() -> pd.DataFrame:
         return pd.read_csv(file, comment="#", index_col="graph", dtype={"weights": str})
 
 
-def load(sources: Source | Iterable[Source] | Mapping[str, Source] | None) -> Graphs:
+def load(
+    sources: Source | Iterable[Source] | Mapping[str, Source] | None, extend: bool = False
+) -> Graphs:
     """Read every graph, so that a missing one stops the work before it starts."""
     if sources is None:
         sources = list(_printed().index)
+    elif extend:
+        own, papers = load(sources), load(None)
+        if twins := [name for name in own if name in papers]:
+            raise tb.InputError(f"{twins[0]} is also the name of one of the paper's graphs")
+        return papers | own
     elif isinstance(sources, str) or not isinstance(sources, Iterable):
         sources = [sources]
     named = sources.items() if isinstance(sources, Mapping) else ((None, s) for s in sources)

@@ -55,6 +55,7 @@ def reproduce(
     graphs: Iterable[Source] | Mapping[str, Source] | None = None,
     seed: int | None = 1,
     *,
+    extend: bool = False,
     threads: int | None = None,
     progress: Progress = True,
 ) -> Reproduction:
@@ -70,6 +71,8 @@ def reproduce(
         paper's sixteen. Figure 1 shows the first.
     seed
         None draws a fresh one.
+    extend
+        Put `graphs` after the paper's sixteen, not in their place.
 
     Examples
     --------
@@ -77,7 +80,7 @@ def reproduce(
     >>> table[["c_sim", "printed_c_sim"]].round(1).to_numpy().tolist()
     [[1.4, 1.3]]
     """
-    seed, threads, problems = seed_or_fresh(seed), thread_count(threads), load(graphs)
+    seed, threads, problems = seed_or_fresh(seed), thread_count(threads), load(graphs, extend)
     place = None if out is None else folder.claim(out, _FILES)
     with reporting(progress, "Reproducing the paper") as report:
         tables = compute(problems, seed, threads, between(report, 0, 0.5 if place else 1))
