@@ -1,5 +1,6 @@
 """The code in the README and the manual runs as it stands."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -37,3 +38,18 @@ def test_the_reference_lists_every_public_name_and_command():
     reference = (ROOT / "docs" / "reference.md").read_text()
     commands = [f"tickbit {name}" for name in app if not name.startswith("-")]
     assert [name for name in [*tb.__all__, *commands] if f"`{name}" not in reference] == []
+
+
+def test_the_reference_gives_real_signatures():
+    reference = (ROOT / "docs" / "reference.md").read_text()
+    calls = re.findall(r"`(?!help)(\w+)\((\w[\w, =.]*)\)`", reference)
+    assert calls
+    for name, listed in calls:
+        real = [
+            each.name + "=" * (each.kind is each.KEYWORD_ONLY)
+            for each in inspect.signature(getattr(tb, name)).parameters.values()
+        ]
+        words = [word for word in listed.split(", ") if word != "..."]
+        by_place = [word for word in words if not word.endswith("=")]
+        assert set(words) <= set(real), name
+        assert by_place == real[: len(by_place)], name

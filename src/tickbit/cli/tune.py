@@ -49,7 +49,7 @@ def tune(
     more
         Other problems of a workload, for one c that serves them all.
     schedule_file
-        Design c(t), and I0(t) unless --i0 is given, and write them to FILE.csv.
+        Design c(t), and I0(t) unless --i0 is given, for one problem, and write them to FILE.csv.
     """
     problems, values = reading.load_all([source, *more]), schedule("i0", i0)
     problem = problems[0]
@@ -116,7 +116,7 @@ def _describe(problem: "tb.Problem", advice: "tb.Advice") -> None:
         ]
     )
     say(f"\n{describe_threshold(advice.threshold)}")
-    say(f"That is for {advice.threshold.ticks} ticks at i0_max, as these are:")
+    say(f"That is for {advice.threshold.ticks} ticks at i0_max. For the same run, c* is:")
     say_table(
         (f"predicted by the {METHOD_NAMES[method]} method", f"{c:.2f}")
         for method, c in advice.predicted.items()
