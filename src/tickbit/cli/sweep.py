@@ -32,7 +32,8 @@ class Axes:
     i0
         The inverse temperature: numbers, linear, geometric, i0_max (the default) or CSV files.
     ticks
-        The length of a run. By default 40, or a schedule file's rows.
+        The length of a run. By default 40, more with a long delay or window, or a schedule file's
+        rows.
     update
         tick-random (the default), round-robin, random-block, random-stride, colored or sequential.
     input_bits
