@@ -49,7 +49,7 @@ def tuned_reads(problem, bqm, sweeps, reads, seed):
 
 @cache
 def instances():
-    """Each name's problem, model and target. A tenth of the peer's reads reach a generated one's."""
+    """Problem, model and target by name. A tenth of the peer's reads meet a generated one."""
     found = {name: (p := tb.read(name), p.to_bqm(), target) for name, target in GSET.items()}
     generated = {name: tb.read(recipe) for name, recipe in GENERATED.items()}
     for name, problem in (generated | {"QUBO": beasley_qubo()}).items():

@@ -16,6 +16,7 @@ from scipy import sparse
 import tickbit as tb
 from tickbit.engine.local import Landscape
 from tickbit.engine.population import Population
+from tickbit.studies.solver import search
 
 UPDATES = ["auto", "tick-random", "colored", "sequential"]
 
@@ -74,6 +75,29 @@ def test_a_chain_of_blocks_that_single_flips_cannot_turn():
     problem, ground = tb.Problem.from_ising(chain + chain.T), -abs(links).sum()
     assert tb.solve(problem, target=ground, ticks=50_000, seed=1).energy == ground
     assert tb.solve(problem, ticks=50_000, update="sequential", seed=1).energy > ground
+
+
+@pytest.mark.parametrize(("field", "has_core"), [(0, False), (100, True)])
+def test_only_spins_that_agree_leave_a_core_to_anneal(monkeypatch, field, has_core):
+    fields = np.random.default_rng(1).normal(0, field, 300)
+    problem = tb.Problem.from_ising(tb.read("sk:n=300").couplings, fields)
+    answers, ask = [], search.has_backbone
+    monkeypatch.setattr(search, "has_backbone", lambda *a: answers.append(ask(*a)) or answers[-1])
+    tb.solve(problem, target=-1e9, ticks=2000, seed=1)
+    assert set(answers) == {has_core}
+    assert (len(answers) > 1) == has_core
+
+
+def test_a_round_that_gains_nothing_is_followed_by_one_without_resampling(monkeypatch):
+    pressures, attempt = [], search.Search._attempt
+
+    def noted(self, ticks, pressure, start=None):
+        pressures.extend([] if start else [pressure])
+        return attempt(self, ticks, pressure, start)
+
+    monkeypatch.setattr(search.Search, "_attempt", noted)
+    tb.solve(random_problem("ising", 1), target=-1e9, ticks=2000, update="sequential", seed=1)
+    assert pressures[:5] == [1, 1, 0, 1, 0]
 
 
 def test_tick_random_solves_a_graph_that_oscillates_and_one_that_drifts():

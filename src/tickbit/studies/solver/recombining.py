@@ -32,6 +32,13 @@ def merge(annealer: Annealer, state: State, nanoseconds: float) -> State:
     return State(spins, energy)
 
 
+def has_backbone(annealer: Annealer, state: State) -> bool:
+    """Whether the blocks that hold in every replica are few enough to anneal."""
+    (problem, landscape, _), everyone = annealer.terrain, np.full(1, ~np.uint64(0))
+    blocks = landscape.blocks(_population(annealer).differences(state.spins), everyone, 0)
+    return bool(blocks.max() < _SHRINK * problem.n)
+
+
 def renormalize(annealer: Annealer, state: State, ticks: float, rng: np.random.Generator) -> State:
     """Improve `state` by turning the blocks that it shares with the best replicas."""
     population, (problem, landscape, _) = _population(annealer), annealer.terrain

@@ -8,7 +8,7 @@ import numpy as np
 from tickbit.model.arrays import Spins
 from tickbit.studies.solver.annealer import PRESSURE, Annealer, State, Terrain
 from tickbit.studies.solver.race import Race
-from tickbit.studies.solver.recombining import merge, renormalize
+from tickbit.studies.solver.recombining import has_backbone, merge, renormalize
 
 _FIRST_SWEEPS, _MOST_FIRST_SWEEPS = 5.5, 600  # times the square root of n, and at most
 _MOST_SWEEPS_A_SPIN = 30  # beyond this, more restarts beat longer runs
@@ -20,6 +20,8 @@ _PATIENCE = 2  # reheats in a row that may gain nothing
 _COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
 _IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
 _MERGE_SHARE = 0.3  # of an anneal's work, that may go into merging its replicas
+_SKETCH_SHARE = 1 / 16  # of the first anneal, for one that only shows which spins are in doubt
+_CORE_LENGTH = 3  # of the anneal of those spins, against the round's
 
 
 class Search:
@@ -44,6 +46,9 @@ class Search:
         self._reheats = cycle(_REHEATS)
         self._length = 0.0
         self._credit = 0.0  # nanoseconds that renormalisation may use
+        self._may_have_backbone = self._recombines
+        self._record: State | None = None  # the best end of a round
+        self._is_trapped = False
 
     def warm_up(self, spins: Spins) -> None:
         """Improve on a given state."""
@@ -61,8 +66,15 @@ class Search:
             self._polish(State(best.spins, best.energy), _REHEAT_SHARE * previous)
             return
         self._length = self._next_length(left)
-        if found := self._attempt(self._length, self._pressure):
-            self._polish(found, _REHEAT_SHARE * self._length)
+        if not (found := self._attempt(self._length, 0 if self._is_trapped else self._pressure)):
+            return
+        if self._may_have_backbone and not self._race.stopped:
+            found = self._anneal_core(found)
+        found = self._polish(found, _REHEAT_SHARE * self._length)
+        if self._record is None or _is_better(found, self._record):
+            self._record, self._is_trapped = found, False
+        else:  # resampling favours the widest valley, which need not be the deepest
+            self._is_trapped = not self._is_trapped
 
     @property
     def _first_length(self) -> float:
@@ -79,7 +91,17 @@ class Search:
             return length
         return left if left < 2 * first else _LAST_SHARE * left
 
-    def _polish(self, state: State, ticks: float) -> None:
+    def _anneal_core(self, state: State) -> State:
+        """Where even quick anneals agree on most spins, a long anneal of the rest is cheap."""
+        if not (sketch := self.annealer.anneal(_SKETCH_SHARE * self._first_length, 0)):
+            return state
+        self._may_have_backbone = has_backbone(self.annealer, sketch)
+        if self._may_have_backbone:
+            sketch = renormalize(self.annealer, sketch, _CORE_LENGTH * self._length, self._rng)
+        self._race.offer(*sketch)
+        return sketch if _is_better(sketch, state) else state
+
+    def _polish(self, state: State, ticks: float) -> State:
         """Reheat a state and cool it again, for as long as that keeps improving it."""
         failures = 0
         while failures < _PATIENCE and (found := self._attempt(ticks, 0, state)):
@@ -90,6 +112,7 @@ class Search:
             spins = best.spins.copy()
             if self._terrain.landscape.merge(spins, state.spins) < 0:
                 self._race.offer(spins)
+        return state
 
     def _attempt(self, ticks: float, pressure: float, start: State | None = None) -> State | None:
         """One anneal, at random or by reheating `start`, and what its replicas add up to."""
