@@ -133,6 +133,14 @@ def test_the_scale_of_the_biases_changes_no_state(update):
     assert states(1) == states(2.0**20) == states(2.0**-20)
 
 
+@pytest.mark.parametrize(("criterion", "flipped"), [("Metropolis", 1), ("gibbs", 0.5)])
+def test_the_criterion_decides_how_often_a_free_spin_flips(criterion, flipped):
+    given = {"randomize_order": False, "proposal_acceptance_criteria": criterion, "seed": 1}
+    starts = np.ones((4000, 1))
+    samples = SAMPLER.sample_ising([0], {}, num_sweeps=1, initial_states=starts, **given)
+    assert abs((samples.record.sample < 0).mean() - flipped) < 4 * 0.5 / 4000**0.5
+
+
 def test_without_dimod_one_line_says_what_to_install():
     script = "import sys; sys.modules['dimod'] = None; import tickbit; tickbit.PBitSampler"
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
@@ -164,6 +172,8 @@ def test_inside_composites():
         ({"beta_schedule": [1], "beta_schedule_type": "custom", "num_sweeps": 2}, "num_sweeps"),
         ({"num_sweeps": 5, "num_sweeps_per_beta": 2}, "multiple"),
         ({"c": 0.5}, "at least 1"),
+        ({"randomize_order": True}, "randomize_order"),
+        ({"proposal_acceptance_criteria": "Glauber"}, "Gibbs"),
         ({"c": 2, "update": "colored"}, "tick-random"),
     ],
 )

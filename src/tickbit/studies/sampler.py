@@ -15,7 +15,7 @@ from tickbit.engine.simulate import coloring, records
 from tickbit.engine.workers import thread_count
 from tickbit.model.arrays import Floats, Spins
 from tickbit.model.bqm import import_dimod
-from tickbit.model.checks import one_of, real_array, real_number, seed_or_fresh, whole_number
+from tickbit.model.checks import flag, one_of, real_array, real_number, seed_or_fresh, whole_number
 from tickbit.model.errors import InputError
 from tickbit.model.machine import Machine
 from tickbit.model.problem import Problem
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 else:
     dimod = import_dimod("PBitSampler")
 
+_SWEEPS = {"Metropolis": "metropolis", "Gibbs": "sequential"}  # by acceptance criterion
 _WATCHED_READS = 64  # run together, if the caller may interrupt
 _RANGE = np.array([0.0, 0.985])  # the shares of `solve`'s cooling that bound the default betas
 _CONSTANT_C_MARGIN = 1.15  # c does not rise at the end here, so it starts higher
@@ -71,6 +72,8 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         beta_schedule: ArrayLike | None = None,
         initial_states: Any = None,
         initial_states_generator: str = "random",
+        randomize_order: bool = False,
+        proposal_acceptance_criteria: str = "Metropolis",
         *,
         update: str = "auto",
         c: float | None = None,
@@ -83,8 +86,11 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         beta_range, num_reads, num_sweeps, num_sweeps_per_beta, beta_schedule_type, beta_schedule
         seed, initial_states, initial_states_generator, interrupt_function
             As in `dwave.samplers.SimulatedAnnealingSampler`. Beta is I0. The default range comes
-            from the model. Reads run 64 at a time, so an interruption waits for those. There is
-            no `randomize_order`; for dwave's Gibbs criterion, pass `update="sequential"`.
+            from the model. Reads run 64 at a time, so an interruption waits for those.
+        randomize_order : bool
+            Only False. The nearest thing to True is "tick-random" with a large `c`.
+        proposal_acceptance_criteria : "Metropolis" or "Gibbs"
+            "Gibbs" makes "auto" mean "sequential". The other updates are always Gibbs.
         update : "auto", "tick-random", "colored" or "sequential"
             "auto" is Metropolis sweeps, or "tick-random" if `c` is given.
         c : float
@@ -92,7 +98,8 @@ class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         """
         started = time.perf_counter_ns()
         problem, seed, threads = Problem.from_bqm(bqm), seed_or_fresh(seed), thread_count(threads)
-        update, rng = _dynamics(update, c), np.random.default_rng(seed)
+        update = _dynamics(update, c, randomize_order, proposal_acceptance_criteria)
+        rng = np.random.default_rng(seed)
         if interrupt_function is not None and not callable(interrupt_function):
             raise InputError("interrupt_function must be callable")
         reads, starts = self._starts(bqm, num_reads, initial_states, initial_states_generator, seed)
@@ -151,9 +158,12 @@ def _read(
     return np.concatenate(batches)
 
 
-def _dynamics(update: str, c: float | None) -> str:
+def _dynamics(update: str, c: float | None, randomize_order: bool, criterion: str) -> str:
+    if flag("randomize_order", randomize_order):
+        raise InputError('randomize_order must be False; "tick-random" updates at random')
+    sweeps = _SWEEPS[one_of("proposal_acceptance_criteria", str(criterion).title(), (*_SWEEPS,))]
     if one_of("update", update, DYNAMICS) == "auto":
-        return "metropolis" if c is None else "tick-random"
+        return sweeps if c is None else "tick-random"
     if c is not None and update != "tick-random":
         raise InputError(f'c belongs to update="tick-random", not to "{update}"')
     return update
