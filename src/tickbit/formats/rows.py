@@ -50,8 +50,10 @@ class Rows:
             if faulty.any():
                 row = int(faulty.argmax())
                 node = i[row] if _outside(i, nodes)[row] else j[row]
-                known = f"{nodes.start} to {nodes.stop - 1:,}"
-                cause = f"node {node:.16g} is not among the nodes {known}{remedy}"
+                known = (
+                    f"nodes {nodes.start} to {nodes.stop - 1:,}" if nodes else "0 nodes declared"
+                )
+                cause = f"node {node:.16g} is not among the {known}{remedy}"
                 raise at_line(self.line_of(count + row), cause)
             i, j = ((column - nodes.start).astype(np.int32) for column in (i, j))
             parts.append((i, j, weights[0] if weights else np.ones(len(i))))
