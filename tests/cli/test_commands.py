@@ -55,11 +55,6 @@ def test_schedules_come_from_a_file(capsys, tmp_path):
     assert (run["ticks"], run["c"], run["i0"]) == (2, [1, 2.5], [0.5, 10])
 
 
-def test_a_delayed_machine_without_a_period_gets_no_all_clear(capsys):
-    assert main(["simulate", "demo", "--delay", "1", "--c", "3.4", "--seed", "1"]) == 0
-    assert "Irregular swings" in capsys.readouterr().out
-
-
 def test_noise_is_not_presented_as_a_threshold(capsys):
     assert main(["measure", "demo", "--i0", "0", "--seed", "1"]) == 0
     text = capsys.readouterr().out

@@ -293,6 +293,24 @@ def test_all_spins_may_be_clamped():
     assert (run.objective == 1).all()
 
 
+@pytest.mark.parametrize(("delay", "c"), [(1, 3.3), (2, 5), (4, 8)])
+def test_a_ripple_that_never_turns_c_upwards_has_the_magnetisations_period(delay, c):
+    run = tb.simulate(tb.read("demo"), c, ticks=400, seed=1, history=True, hardware=H(delay=delay))
+    power = (abs(np.fft.rfft(run.history[:, -256:].mean(axis=2))) ** 2).mean(axis=0)
+    assert run.rebound.mean() < 0.02
+    longest, shortest = 256 / (power.argmax() + np.array([-0.5, 0.5]))  # the peak's bin
+    assert shortest - 1 <= run.period <= longest + 1
+
+
+@pytest.mark.parametrize("c", [1.5, 4, 15, 1e300, np.tile([1.2, 9], 200)], ids=np.size)
+@pytest.mark.parametrize(
+    ("update", "spread"), [("tick-random", 0), ("tick-random", 1), ("random-block", 0)]
+)
+def test_free_spins_have_no_ripple(update, spread, c):
+    given = {"update": update, "hardware": H(delay=3, timing_spread=spread), "seed": 1}
+    assert not tb.simulate(tb.read("Toy-3"), c, 0, 400, 2000, **given).oscillates
+
+
 def test_frozen_spins_do_not_oscillate_with_the_schedule():
     problem = tb.Problem.from_ising(np.zeros((50, 50)), np.ones(50))
     assert not tb.simulate(problem, np.tile([1, 10], 100), 100, 200, seed=1).oscillates

@@ -118,9 +118,6 @@ def _describe(run: "tb.Run") -> None:
         say(f"The machine oscillates, with a period of {run.period} ticks.", "bold")
     elif run.ticks - skipped_ticks(run.ticks, run.burn_in) < run.hardware.longest_lag:
         say(f"Too short to tell whether it oscillates; try --ticks {run.hardware.horizon}.", "bold")
-    elif run.hardware.memory:
-        say("No regular oscillation is visible.", "bold")
-        say("Irregular swings may still cost quality; `tickbit tune` finds a c clear of them.")
     else:
         say("No oscillation is visible.", "bold")
     say_table(rows)

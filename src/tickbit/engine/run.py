@@ -31,7 +31,8 @@ class Outcome:
         How far C rises between the two lags where its mean rises most; 0 if that only falls.
     oscillates : bool
         Whether the mean alternation is above 0.1 and beyond sampling error. With a delay, a window
-        or round-robin, periods are longer: then whether the mean rebound is above 0.02 and beyond.
+        or round-robin, periods are longer: then whether the mean rebound is above 0.02 and beyond,
+        or C has a ripple of 0.1 once the spins that miss their turns are taken out.
     period : int or None
         In ticks, if it oscillates: the lag of the first peak of C.
     """
