@@ -88,7 +88,7 @@ def test_only_spins_that_agree_leave_a_core_to_anneal(monkeypatch, field, has_co
     assert (len(answers) > 1) == has_core
 
 
-def test_a_round_that_gains_nothing_is_followed_by_one_without_resampling(monkeypatch):
+def test_a_return_to_the_same_valley_is_followed_by_one_without_resampling(monkeypatch):
     pressures, attempt = [], search.Search._attempt
 
     def noted(self, ticks, pressure, start=None):

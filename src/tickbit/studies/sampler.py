@@ -33,7 +33,7 @@ else:
 _SWEEPS = {"Metropolis": "metropolis", "Gibbs": "sequential"}  # by acceptance criterion
 _WATCHED_READS = 64  # run together, if the caller may interrupt
 _RANGE = np.array([0.0, 0.985])  # the shares of `solve`'s cooling that bound the default betas
-_CONSTANT_C_MARGIN = 1.15  # c does not rise at the end here, so it starts higher
+_CONSTANT_C_MARGIN = 1.25  # c does not rise at the end here, so it starts higher
 
 
 class PBitSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]

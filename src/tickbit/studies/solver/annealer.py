@@ -55,6 +55,7 @@ class Annealer:
         device: str = "cpu",
     ) -> None:
         self.race, self.terrain, self.c = race, terrain, 1.0
+        self._updates = 1 if update == "metropolis" else 2  # Gibbs flips a free spin half as often
         self._is_coarse = terrain.problem is not race.problem
         (self._populate_gpu if device == "cuda" else self._populate_cpu)(update, rng)
         self._seconds_a_tick = self.nanoseconds_a_tick * 1e-9
@@ -75,8 +76,8 @@ class Annealer:
 
     @property
     def sweep(self) -> float:
-        """Ticks in which each spin updates once."""
-        return self.c * self._classes
+        """Ticks that do as much as a Metropolis sweep."""
+        return self.c * self._classes * self._updates
 
     @property
     def best(self) -> State | None:

@@ -8,7 +8,6 @@ from tickbit.studies.solver.annealer import Annealer, Terrain
 from tickbit.studies.solver.race import Race
 
 _TICKS, _RATIO = 32, 1.35
-_MARGIN = 1.1  # longer runs do best a little further from the cliff
 
 
 def choose_c(annealer: Annealer) -> float:
@@ -23,7 +22,7 @@ def choose_c(annealer: Annealer) -> float:
                 best_c, best_energy = annealer.c, energy
         if annealer.c >= min(ticks, max(3, best_c * _RATIO**1.5)):
             break
-    return round(best_c * _MARGIN, 2)
+    return round(best_c, 2)
 
 
 def quick_c(terrain: Terrain, rng: np.random.Generator) -> float:

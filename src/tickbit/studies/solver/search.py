@@ -17,7 +17,9 @@ _LAST_SHARE = 0.8  # of what is left, for the last anneal; reheats get the rest
 _REHEATS = (0.35, 0.15, 0.5, 0.0)  # how far into the cooling a reheat starts
 _REHEAT_SHARE = 1 / 6  # its length, against the anneal before it
 _PATIENCE = 2  # reheats in a row that may gain nothing
+_SAME_VALLEY = 0.8  # the overlap of two states
 _COARSE_SWEEPS = 64, 400  # the least and the most for a coarse problem
+_COARSENING_NANOSECONDS = 3e6  # what setting up coarse problems costs, however small
 _IDLE_SHARE = 0.3  # of all work, that may go into renormalisations that gain nothing
 _MERGE_SHARE = 0.3  # of an anneal's work, that may go into merging its replicas
 _SKETCH_SHARE = 1 / 16  # of the first anneal, for one that only shows which spins are in doubt
@@ -68,13 +70,15 @@ class Search:
         self._length = self._next_length(left)
         if not (found := self._attempt(self._length, 0 if self._is_trapped else self._pressure)):
             return
-        if self._may_have_backbone and not self._race.stopped:
+        is_long = self._length * self.annealer.nanoseconds_a_tick > _COARSENING_NANOSECONDS
+        if is_long and self._may_have_backbone and not self._race.stopped:
             found = self._anneal_core(found)
         found = self._polish(found, _REHEAT_SHARE * self._length)
         if self._record is None or _is_better(found, self._record):
             self._record, self._is_trapped = found, False
         else:  # resampling favours the widest valley, which need not be the deepest
-            self._is_trapped = not self._is_trapped
+            overlap = abs((found.spins * self._record.spins).mean())
+            self._is_trapped = overlap > _SAME_VALLEY and not self._is_trapped
 
     @property
     def _first_length(self) -> float:
@@ -134,7 +138,8 @@ class Search:
 
     def _renormalize(self, state: State, ticks: float) -> State:
         problem, sweeps = self._race.problem, float(np.clip(ticks / 4, *_COARSE_SWEEPS))
-        cost = 3e6 + 100 * problem.edges + sweeps * (40 * problem.n + 2 * problem.edges)
+        cost = _COARSENING_NANOSECONDS + 100 * problem.edges
+        cost += sweeps * (40 * problem.n + 2 * problem.edges)
         if self._credit < cost / 2:
             return state
         self._race.offer(*state)
