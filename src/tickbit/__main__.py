@@ -1,5 +1,6 @@
 """Where `tickbit` and `python -m tickbit` start."""
 
+import gc
 import sys
 
 
@@ -10,7 +11,9 @@ def main() -> int:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return 130
-    return cli.main()
+    status = cli.main()
+    gc.freeze()  # or the exit spends longer collecting Numba's objects than many commands take
+    return status
 
 
 if __name__ == "__main__":
