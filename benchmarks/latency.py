@@ -53,11 +53,12 @@ def small_calls():
 
 
 SCALING = """
-import resource, sys, time, tickbit as tb
+import sys, time, tickbit as tb
 tb.simulate(tb.read(f"regular:n=100,degree=6,weights={sys.argv[2]}"))
 problem, start = tb.read(f"regular:n={sys.argv[1]},degree=6,weights={sys.argv[2]}"), time.time()
 tb.simulate(problem, ticks=40, threads=1)
-print(f"{time.time() - start:.3g}", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000)
+peak = open("/proc/self/status").read().partition("VmHWM:")[2]  # ru_maxrss would count the parent
+print(f"{time.time() - start:.3g}", int(peak.split()[0]) // 1000)
 """
 
 
