@@ -28,15 +28,15 @@ class Verdict(NamedTuple):
 
 def verdict_on(correlations: Floats, pairs: Floats, n: int, settings: Settings) -> Verdict:
     """`correlations` is (lags, replicas), and each of them is a mean over `pairs` of spins."""
-    lags, machine = np.array(settings.lags), settings.machine
+    lags, machine = settings.lags, settings.machine
     rebound, peak = _rise(correlations)
     strength, period = frozen(_alternation(n, settings, correlations[0], correlations[1])), None
     if not machine.has_long_periods:
         period = 2 if _is_visible(strength, VISIBLE_ALTERNATION, pairs[1]) else None
     elif _is_visible(rebound, REBOUND, pairs[peak] / lags[peak]):
-        period = int(lags[_first_peak(correlations, rebound)])
+        period = lags[_first_peak(correlations, rebound)]
     elif machine.update not in _REGULAR_TURNS and settings.ticks > settings.skipped:
-        period = _hidden_period(correlations, pairs, lags, _quickest_rate(n, settings))
+        period = _hidden_period(correlations, pairs, np.array(lags), _quickest_rate(n, settings))
     return Verdict(strength, frozen(rebound), period)
 
 
@@ -83,9 +83,10 @@ def _alternation(n: int, settings: Settings, c1: Floats, c2: Floats) -> Floats:
     settle, and positive when the fields swing. At p = 1 it is C(2) - C(1). That simpler test is
     blind above c = 2, where even a saturated orbit has C(2) < C(1).
     """
-    machine, p, variance = settings.machine, _rates(n, settings), 0.0
+    machine = settings.machine
     if machine.update in _REGULAR_TURNS:
         return np.zeros_like(c1)
+    p, variance = _rates(n, settings), 0.0
     if len(p) < 2:
         return np.full_like(c1, np.nan)
     if machine.hardware.timing_spread:
