@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 from llvmlite import binding
@@ -17,6 +18,12 @@ def timed(function, problem, *arguments, **keywords):
     fresh, start = copy.copy(problem), time.perf_counter()
     result = function(fresh, *arguments, **keywords)
     return time.perf_counter() - start, result
+
+
+def peak_megabytes():
+    """Of this process alone, on Linux. `ru_maxrss` would count its parent's."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def geometric_mean(values):

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from common import header, row, run
+from common import header, peak_megabytes, row, run
 from scipy import sparse
 
 import tickbit as tb
@@ -74,12 +74,7 @@ def _time(make, n, feature, options, pipe):
         call(make(100), Path(folder))  # loads the modules and most kernels
         problem, start = make(n), time.perf_counter()
         call(problem, Path(folder))
-        pipe.send((time.perf_counter() - start, _peak()))
-
-
-def _peak():
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1000
+        pipe.send((time.perf_counter() - start, peak_megabytes()))
 
 
 def cell(make, n, feature=None, **options):

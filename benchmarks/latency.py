@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import dimod
 import numpy as np
@@ -54,11 +55,11 @@ def small_calls():
 
 SCALING = """
 import sys, time, tickbit as tb
+from common import peak_megabytes
 tb.simulate(tb.read(f"regular:n=100,degree=6,weights={sys.argv[2]}"))
 problem, start = tb.read(f"regular:n={sys.argv[1]},degree=6,weights={sys.argv[2]}"), time.time()
 tb.simulate(problem, ticks=40, threads=1)
-peak = open("/proc/self/status").read().partition("VmHWM:")[2]  # ru_maxrss would count the parent
-print(f"{time.time() - start:.3g}", int(peak.split()[0]) // 1000)
+print(f"{time.time() - start:.3g}", int(peak_megabytes()))
 """
 
 
@@ -67,7 +68,9 @@ def scaling():
     for weights in ("pm1", "gaussian"):
         for n in (10**4, 10**5, 10**6):
             output = subprocess.check_output(
-                [sys.executable, "-c", SCALING, str(n), weights], text=True
+                [sys.executable, "-c", SCALING, str(n), weights],
+                cwd=Path(__file__).parent,
+                text=True,
             )
             row(f"{n:,}", weights, *output.split())
 
