@@ -104,7 +104,7 @@ def _describe(run: "tb.Run") -> None:
     error = values.std(ddof=1) / run.replicas**0.5 if run.replicas > 1 else 0.0
     rows = [
         (f"mean final {name}", number(values.mean(), error)),
-        (f"best final {name}", number(values.max() if run.problem.maximize else values.min())),
+        (f"best final {name}", number(run.problem.best_of(values))),
     ]
     observables = {"C(1)": run.c1, "C(2)": run.c2}
     if Machine(run.update, run.hardware).has_long_periods:

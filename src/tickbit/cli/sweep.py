@@ -155,11 +155,12 @@ def _say_json(result: "tb.Sweep") -> None:
 
 def _describe(result: "tb.Sweep") -> None:
     from tickbit.report import sweep_wording as wording  # loads pandas
+    from tickbit.studies.sweeping.table import best_points
 
     settings = result.losses()
     varied, is_short = wording.varied_axes(settings), len(result.table) <= _ROWS
     say("\nThe mean final objective:" if is_short else "\nThe best point of each problem:", "bold")
-    points = result.table if is_short else wording.best_points(result)
+    points = result.table if is_short else best_points(result.points)
     _say_columns(wording.point_cells(points.head(_ROWS), varied), len(points))
     if varied or result.reference != "best":  # a lone setting is its own best
         if len(front := result.cheapest()):

@@ -12,6 +12,7 @@ from tickbit.report.page import Page, Panel, Section, Table
 from tickbit.report.sweep_plots import blue_limit, curves, heat_map
 from tickbit.report.sweep_wording import Cells, describe_goal, describe_setting, percent
 from tickbit.studies.sweep import Sweep
+from tickbit.studies.sweeping.table import best_points
 
 _ROWS, _HEAT_MAPS, _PLOTTED_PROBLEMS = 40, 6, 6
 _SIGNS = {
@@ -110,7 +111,7 @@ def _problems(result: Sweep, varied: list[str], ranked: list[str]) -> Section:
     text = ["The best mean objective of each.", *_cut_short(len(problems))]
     if panels and len(problems) > _PLOTTED_PROBLEMS:
         text.append(f"The first {_PLOTTED_PROBLEMS} problems are plotted.")
-    cells = wording.point_cells(wording.best_points(result).head(_ROWS), varied)
+    cells = wording.point_cells(best_points(result.points).head(_ROWS), varied)
     return Section("Problem by problem", text, _table(cells), panels)
 
 

@@ -45,11 +45,6 @@ def percent(share: float) -> str:
     return "" if pd.isna(share) else f"{100 * share:.2f}%"
 
 
-def best_points(result: Sweep) -> pd.DataFrame:
-    """The row of each problem's best mean objective."""
-    return result.points.loc[result.points.groupby("problem", sort=False)["loss"].idxmin()]
-
-
 def point_cells(points: pd.DataFrame, axes: Sequence[str]) -> Cells:
     """Rows of a sweep's table."""
     is_known = bool(points["of_best_known"].notna().any())

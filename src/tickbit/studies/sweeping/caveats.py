@@ -6,6 +6,7 @@ import pandas as pd
 
 from tickbit.studies.sweeping.cheapest import Reference
 from tickbit.studies.sweeping.grid import Grid
+from tickbit.studies.sweeping.table import best_points
 
 
 def caveats(grid: Grid, table: pd.DataFrame, reference: Reference) -> Iterator[str]:
@@ -16,9 +17,8 @@ def caveats(grid: Grid, table: pd.DataFrame, reference: Reference) -> Iterator[s
             f"{slowest.horizon} are enough"
         )
     if reference in ("best", "ideal") and len(grid.settings) > 1:
-        eligible = [reference == "best" or not s.machine.hardware.flaws for s in grid.settings]
-        rows = table[eligible * len(grid.problems)]
-        best = rows.loc[rows.groupby("problem", sort=False)["loss"].idxmin()]
+        eligible = table if reference == "best" else table[grid.is_ideal * len(grid.problems)]
+        best = best_points(eligible)
         for name in best["problem"][best["oscillates"]].head(1):
             yield (
                 f"the {reference} result on {name} oscillates, so it may be a poor reference for "

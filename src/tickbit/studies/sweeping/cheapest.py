@@ -111,8 +111,7 @@ def _goal(grid: Grid, name: str, means: Floats, reference: Reference) -> float:
             raise InputError(f"{name} has no best-known value to serve as the reference")
         return known
     if reference == "ideal":
-        ideal = {id(machine) for machine in grid.machines if not machine.hardware.flaws}
-        if not ideal:
+        if not any(grid.is_ideal):
             raise InputError("the sweep has no ideal machine to serve as the reference")
-        means = means[[id(setting.machine) in ideal for setting in grid.settings]]
+        means = means[grid.is_ideal]
     return float(problem.best_of(means))

@@ -54,6 +54,12 @@ class Grid:
         ]
 
     @cached_property
+    def is_ideal(self) -> list[bool]:
+        """For each setting, whether its hardware has no flaw."""
+        ideal = {id(machine) for machine in self.machines if not machine.hardware.flaws}
+        return [id(setting.machine) in ideal for setting in self.settings]
+
+    @cached_property
     def digests(self) -> list[str]:
         """Of what each problem holds, whatever its name, its labels or its file."""
         return [_problem_digest(problem) for problem in self.problems.values()]

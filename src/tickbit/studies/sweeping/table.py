@@ -61,6 +61,11 @@ def table_of(grid: Grid, seeds: list[int], measures: Floats) -> pd.DataFrame:
     return table.assign(**columns)
 
 
+def best_points(table: pd.DataFrame) -> pd.DataFrame:
+    """The row of each problem's best mean objective."""
+    return table.loc[table.groupby("problem", sort=False)["loss"].idxmin()]
+
+
 def errors_in_margin(replicas: int) -> float:
     """How many standard errors a mean's 95% interval reaches to each side, by Student's t."""
     return float(stdtrit(replicas - 1, 0.975))
